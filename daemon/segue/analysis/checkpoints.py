@@ -1,0 +1,36 @@
+"""Finding the networks' weights."""
+
+import hashlib
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+from segue.errors import ModelError
+
+BACKBONE_REPOSITORY = "facebook/dinov2-small"
+BACKBONE_FILE = "model.safetensors"
+HEADS_FILE = Path(__file__).parent / "weights" / "people.safetensors"
+# The heads were trained on exactly these tensors, and would answer nonsense on any others.
+_BACKBONE_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+
+
+def backbone_file(models_folder: Path) -> Path:
+    """The copy in `models_folder` if there is one, else Hugging Face's, downloaded once."""
+    supplied = models_folder / "dinov2-small" / BACKBONE_FILE
+    remedy = f"download {BACKBONE_FILE} from huggingface.co/{BACKBONE_REPOSITORY} and put it at {supplied}"
+    if supplied.exists():
+        path = supplied
+    elif isinstance(cached := try_to_load_from_cache(BACKBONE_REPOSITORY, BACKBONE_FILE), str):
+        path = Path(cached)
+    else:
+        try:
+            path = Path(hf_hub_download(BACKBONE_REPOSITORY, BACKBONE_FILE))
+        except Exception as error:  # The hub's client passes on those of its own HTTP library.
+            raise ModelError(
+                f"The model {BACKBONE_REPOSITORY} could not be downloaded ({type(error).__name__}). "
+                f"Check the connection, or on any other computer {remedy}"
+            ) from error
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != _BACKBONE_SHA256:
+            raise ModelError(f"{path} is damaged or is not {BACKBONE_REPOSITORY}; {remedy}")
+    return path

@@ -1,0 +1,31 @@
+"""Failures that a user can act on. Each message is one line that names the cause and the next step."""
+
+
+class SegueError(Exception):
+    """`status` is the name of the gRPC status code that reports it."""
+
+    status = "FAILED_PRECONDITION"
+
+
+class WrongCallError(SegueError):
+    status = "INVALID_ARGUMENT"
+
+
+class OutOfRangeError(WrongCallError):
+    status = "OUT_OF_RANGE"
+
+
+class NotFoundError(WrongCallError):
+    status = "NOT_FOUND"
+
+
+class MediaError(SegueError):
+    """One file cannot be used. The message leaves the file's name to whoever reports it."""
+
+
+class NotMediaError(MediaError):
+    """The file is in no format that FFmpeg knows."""
+
+
+class ModelError(SegueError):
+    """A model is not to be had, so no file can be analysed."""

@@ -1,0 +1,1 @@
+"""The kinds of match, and the search for them."""

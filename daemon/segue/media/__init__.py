@@ -1,0 +1,1 @@
+"""Probing, decoding, time and content identity."""

@@ -1,0 +1,1 @@
+"""The daemon: its server, its handlers and its workers."""

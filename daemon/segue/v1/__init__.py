@@ -1,0 +1,1 @@
+"""Generated from proto/segue/v1 by proto/generate.py."""

@@ -1,0 +1,146 @@
+"""Makes snapshots look like frames of a film."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from segue.arrays import Array, Bytes
+from training.photos import CROWD, Photo
+
+Size = tuple[int, int]
+Window = tuple[float, float, float]
+"""The centre (x, y) and the height of the part of a photo that is shown."""
+
+
+class FilmFrames:
+    def __init__(self, photos: list[Photo], random: Generator) -> None:
+        self._random = random
+        self._peopled = [photo for photo in photos if _people(photo.labels)]
+        self._empty = [photo for photo in photos if not photo.labels.any()]
+        self._singles = [photo for photo in self._peopled if len(_people(photo.labels)) == 1]
+        self._groups = [photo for photo in self._peopled if len(_people(photo.labels)) > 1]
+
+    def make(self, size: Size) -> tuple[Bytes, Bytes]:
+        """A picture of `size` (width, height) and its labels."""
+        framings = (self._whole, self._group, self._close, self._wide, self._two_shot, self._nobody)
+        rgb, labels = framings[self._random.choice(len(framings), p=(0.33, 0.12, 0.17, 0.06, 0.16, 0.16))](size)
+        return self._grade(rgb), labels
+
+    def _pick(self, photos: list[Photo]) -> Photo:
+        return photos[self._random.integers(len(photos))]
+
+    def _whole(self, size: Size) -> tuple[Bytes, Bytes]:
+        return self._loose_crop(self._pick(self._peopled), size, 0.65, 1.15)
+
+    def _group(self, size: Size) -> tuple[Bytes, Bytes]:
+        return self._loose_crop(self._pick(self._groups), size, 0.5, 1.1)
+
+    def _wide(self, size: Size) -> tuple[Bytes, Bytes]:
+        return self._loose_crop(self._pick(self._peopled), size, 1.3, 2.4)
+
+    def _nobody(self, size: Size) -> tuple[Bytes, Bytes]:
+        return self._loose_crop(self._pick(self._empty), size, 0.35, 1.1)
+
+    def _close(self, size: Size) -> tuple[Bytes, Bytes]:
+        photo = self._pick(self._peopled)
+        label = max(_people(photo.labels), key=lambda person: int((photo.labels == person).sum()))
+        x, y, head = _head(photo, label)
+        height = max(head * self._random.uniform(1.1, 4), 70)
+        width = height * size[0] / size[1]
+        centre = x + width * self._random.uniform(-0.3, 0.3), y + height * self._random.uniform(0, 0.25)
+        return self._show(photo, _inside(photo, (*centre, height), size), size)
+
+    def _two_shot(self, size: Size) -> tuple[Bytes, Bytes]:
+        """Single people pasted side by side at a like scale, often overlapping, as in an over-the-shoulder shot."""
+        rgb, labels = self._nobody(size) if self._random.random() < 0.6 else self._whole(size)
+        if self._random.random() < 0.5:
+            rgb = np.asarray(cv2.GaussianBlur(rgb, (0, 0), self._random.uniform(0.6, 3)))
+        count = 1 if labels.any() else self._random.choice((2, 2, 2, 3))
+        heads_high = self._random.uniform(2, 7)
+        for place in self._random.permutation(count):
+            photo = self._pick(self._singles)
+            (label,) = _people(photo.labels)
+            x, y, head = _head(photo, label)
+            height = max(head * heads_high * self._random.uniform(0.8, 1.25), 80)
+            across = (place + self._random.uniform(0.25, 0.85 if place == 0 else 0.75)) / count - 0.5
+            # Keep the photo's lower edge out of frame, or people cut off by it would float.
+            middle = min(y + height * self._random.uniform(0.1, 0.3), photo.rgb.shape[0] - height / 2)
+            window = (x - across * height * size[0] / size[1], middle, height)
+            person, outline = self._show(photo, window, size, cv2.BORDER_CONSTANT, may_flip=False)
+            alpha = cv2.GaussianBlur((outline == label).astype(np.float32), (0, 0), 0.8)[..., None]
+            rgb = (person * alpha + rgb * (1 - alpha)).astype(np.uint8)
+            labels[outline == label] = 200 + place
+        return rgb, labels
+
+    def _loose_crop(self, photo: Photo, size: Size, least: float, most: float) -> tuple[Bytes, Bytes]:
+        rows, columns = photo.labels.shape
+        height = min(rows, columns * size[1] / size[0]) * self._random.uniform(least, most)
+        # Heads are near the top of a snapshot, and a film's frame keeps them in.
+        window = (columns * self._random.uniform(0.2, 0.8), rows * self._random.uniform(0.15, 0.7), height)
+        return self._show(photo, _inside(photo, window, size), size)
+
+    def _show(
+        self, photo: Photo, window: Window, size: Size, border: int = cv2.BORDER_REPLICATE, may_flip: bool = True
+    ) -> tuple[Bytes, Bytes]:
+        x, y, height = window
+        tilt = self._random.normal(0, 7) if self._random.random() < 0.3 else 0
+        # Drawn at twice the size and shrunk, because a warp alone would alias.
+        matrix = cv2.getRotationMatrix2D((x, y), tilt, 2 * size[1] / height)
+        matrix[:, 2] += (size[0] - x, size[1] - y)
+        large = (2 * size[0], 2 * size[1])
+        rgb = cv2.warpAffine(photo.rgb, matrix, large, flags=cv2.INTER_LINEAR, borderMode=border)
+        labels = cv2.warpAffine(photo.labels, matrix, large, flags=cv2.INTER_NEAREST)
+        # A person smeared out past the photo's edge is neither right nor wrong.
+        smeared = cv2.warpAffine(photo.labels, matrix, large, flags=cv2.INTER_NEAREST, borderMode=border)
+        labels[smeared != labels] = CROWD
+        step = -1 if may_flip and self._random.random() < 0.5 else 1
+        small = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+        return np.ascontiguousarray(small[:, ::step]), np.ascontiguousarray(labels[::2, ::2][:, ::step])
+
+    def _grade(self, rgb: Bytes) -> Bytes:
+        chance, between = self._random.random, self._random.uniform
+        picture: Array = rgb.astype(np.float32) / 255
+        if chance() < 0.3:
+            return rgb
+        luma = picture @ np.array([0.299, 0.587, 0.114], np.float32)
+        saturation = 0 if chance() < 0.17 else between(0.4, 1.3)
+        picture = (luma[..., None] + saturation * (picture - luma[..., None])).clip(0, 1)
+        if saturation and chance() < 0.6:  # split toning, such as teal shadows under orange highlights
+            shadows, highlights = self._random.normal(0, 0.05, 3), self._random.normal(0, 0.12, 3)
+            picture = (picture * (1 + highlights) + shadows * (1 - picture)).clip(0, 1)
+        if chance() < 0.3:  # night
+            picture = picture ** between(1, 1.9) * between(0.25, 0.8)
+        elif chance() < 0.15:  # log
+            picture = between(0.08, 0.2) + picture ** between(0.6, 1) * between(0.45, 0.65)
+        if chance() < 0.17:
+            picture = cv2.GaussianBlur(picture, (0, 0), between(0.5, 1.8))
+        elif chance() < 0.12:
+            picture = cv2.blur(picture, (int(self._random.choice((3, 5, 9))), 1))
+        if chance() < 0.2:
+            picture = picture + self._random.normal(0, between(0.004, 0.025), (*luma.shape, 1))
+        return (picture.clip(0, 1) * 255).round().astype(np.uint8)
+
+
+def _people(labels: Bytes) -> list[int]:
+    return [int(label) for label in np.flatnonzero(np.bincount(labels.ravel())) if 0 < label < CROWD]
+
+
+def _head(photo: Photo, label: int) -> tuple[float, float, float]:
+    """The rough centre and height of a person's head."""
+    rows, columns = np.nonzero(photo.labels == label)
+    face = [point[:2] for point in photo.keypoints.get(label, np.zeros((5, 3)))[:5] if point[2]]
+    if len(face) >= 3:
+        x, y = np.mean(face, axis=0)
+        return x, y, 1.6 * float(np.ptp(face, axis=0).max())
+    height = np.sqrt(len(rows)) / 2.5
+    return float(columns[rows < rows.min() + height].mean()), rows.min() + height / 2, height
+
+
+def _inside(photo: Photo, window: Window, size: Size) -> Window:
+    """Slide a window into the photo or, where it is the larger, around it."""
+    x, y, height = window
+    rows, columns = photo.labels.shape
+    width = height * size[0] / size[1]
+    x = np.clip(x, *sorted((width / 2, columns - width / 2)))
+    y = np.clip(y, *sorted((height / 2, rows - height / 2)))
+    return x, y, height
