@@ -1,0 +1,61 @@
+"""The single decoding pass, which leaves only small pictures behind."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from segue.analysis.letterbox import Crop, find_crop
+from segue.analysis.record import SIGNATURE_SIZE, sample_step
+from segue.arrays import Array, Bytes
+from segue.media.render import Renderer
+from segue.media.video import Video
+
+_ROUGH_SIZE = (256, 144)
+_TINY_SIZE = (64, 36)
+_SAMPLE_PIXELS = 448 * 252
+
+
+@dataclass(frozen=True)
+class Sample:
+    rgb: Bytes
+    """Free of letterbox bars, like `luma`."""
+    luma: Bytes
+    crop: Crop
+
+
+@dataclass(frozen=True)
+class Frame:
+    number: int
+    tiny: Bytes
+    signature: Bytes
+    sample: Sample | None
+
+
+def small_frames(video: Video) -> Iterator[Frame]:
+    rough = Renderer(video.geometry, _ROUGH_SIZE, rough=True)
+    fine = Renderer(video.geometry, video.geometry.size_of_area(_SAMPLE_PIXELS))
+    step = sample_step(video.clock)
+    crop = Crop()
+    for picture in video.pictures():
+        if not picture.frames:
+            continue
+        sample = None
+        if picture.frames.start + -picture.frames.start % step in picture.frames:
+            rgb = fine.rgb(picture.decoded)
+            luma = _luma(rgb)
+            crop = find_crop(luma, crop)
+            sample = Sample(crop.apply(rgb), crop.apply(luma), crop)
+        rgb = rough.rgb(picture.decoded)
+        tiny, signature = shrink(rgb, _TINY_SIZE), shrink(crop.apply(_luma(rgb)), SIGNATURE_SIZE)
+        for number in picture.frames:
+            yield Frame(number, tiny, signature, None if number % step else sample)
+
+
+def shrink(picture: Array, size: tuple[int, int]) -> Array:
+    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
+
+
+def _luma(rgb: Bytes) -> Bytes:
+    return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))

@@ -1,0 +1,64 @@
+"""The arrays that analysis makes of one file. They are the stored format, which docs/library.md describes."""
+
+from enum import IntFlag
+from typing import Protocol
+
+import numpy as np
+
+from segue.arrays import Array, Floats
+from segue.media.timecode import Clock
+
+SIGNATURE_SIZE = (32, 18)
+FLOW_SIZE = (32, 18)
+PEOPLE_SIZE = (96, 48)
+SAMPLES_PER_SECOND = 6
+_FASTEST_FLOW = 6.0
+
+MAKERS = {
+    "signatures": "luma-1",
+    "marks": "edits-1",
+    "shot_starts": "edits-1",
+    "flow": "dis-1",
+    "flow_known": "dis-1",
+    "moment_frames": "moments-1",
+    "crops": "letterbox-1",
+    "thumbnails": "jpeg-1",
+    "embeddings": "facebook/dinov2-small",
+    "people": "facebook/dinov2-small+people-1",
+}
+"""Each array's name, and the model or method that makes it. A change to what an array holds needs a new maker."""
+
+
+class Mark(IntFlag):
+    CUT = 1
+    """The first frame after a hard cut."""
+    BLEND = 2
+    """In a dissolve or a fade."""
+    BLANK = 4
+    FLASH = 8
+    BARS = 16
+
+
+UNSETTLED = Mark.BLEND | Mark.BLANK | Mark.FLASH | Mark.BARS
+
+
+class Record(Protocol):
+    """One file's stored arrays, each a sequence of rows."""
+
+    def rows(self, name: str, start: int = 0, stop: int | None = None) -> Array: ...
+
+
+def sample_step(clock: Clock) -> int:
+    """Frames 0, step, 2 x step and so on are the samples. Flow row i runs from sample i to sample i + 1."""
+    return clock.frames_in(1 / SAMPLES_PER_SECOND)
+
+
+def pack_flow(heights_per_second: Floats) -> Array:
+    """A square law keeps a slow drift and a whip pan to like precision in one byte."""
+    scaled = np.sqrt(np.minimum(np.abs(heights_per_second) / _FASTEST_FLOW, 1))
+    return np.round(127 * np.sign(heights_per_second) * scaled).astype(np.int8)
+
+
+def unpack_flow(packed: Array) -> Floats:
+    codes = packed.astype(np.float32)
+    return codes * np.abs(codes) * np.float32(_FASTEST_FLOW / 127**2)

@@ -1,0 +1,140 @@
+"""The one place where frames become timecode, seconds or OTIO time, and back.
+
+Frames are integers counted from 0 at the first displayed picture. Rates are exact fractions.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from segue.errors import OutOfRangeError, WrongCallError
+
+STANDARD_RATES = (
+    *(Fraction(rate * 1000, 1001) for rate in (24, 30, 48, 60, 120, 240)),
+    *(Fraction(rate) for rate in (24, 25, 30, 48, 50, 60, 90, 100, 120, 240)),
+)
+# Wide enough to take 23.98 for 24000/1001, and narrow enough to tell that from 24.
+_ROUNDED_RATE_TOLERANCE = Fraction(1, 4000)
+_TIMECODE = re.compile(r"(\d{1,2})[:;](\d\d)[:;](\d\d)[:;](\d{2,3})", re.ASCII)
+_FRAME = re.compile(r"(-?\d{1,12}) ?f", re.ASCII)
+_SECONDS = re.compile(r"(-?(?:\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})) ?s", re.ASCII)
+
+
+def snap_rate(rate: Fraction, tolerance: Fraction = _ROUNDED_RATE_TOLERANCE) -> Fraction:
+    nearest = min(STANDARD_RATES, key=lambda standard: abs(standard - rate))
+    return nearest if abs(nearest - rate) <= nearest * tolerance else rate
+
+
+def rate_text(rate: Fraction) -> str:
+    return f"{rate.numerator}/{rate.denominator}"
+
+
+@dataclass(frozen=True)
+class Clock:
+    """How one file's frames are timed and labelled."""
+
+    rate: Fraction
+    start_count: int = 0
+    """Frames from timecode 00:00:00:00 to the file's frame 0."""
+    drop_frame: bool = False
+
+    @classmethod
+    def starting_at(cls, rate: Fraction, timecode: str) -> "Clock":
+        """Only a semicolon makes a label drop-frame; the rate alone never does."""
+        drop_frame = ";" in timecode and rate.denominator == 1001 and round(rate) % 30 == 0
+        return cls(rate, cls(rate, 0, drop_frame)._count(timecode), drop_frame)
+
+    def timecode(self, frame: int) -> str:
+        count = (self.start_count + frame) % self._frames_a_day
+        tens, within_ten = divmod(count, self._frames_in_ten_minutes)
+        short_minutes = max(within_ten - self._dropped, 0) // (60 * self._base - self._dropped)
+        seconds, frames = divmod(count + self._dropped * (9 * tens + short_minutes), self._base)
+        separator = ";" if self.drop_frame else ":"
+        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{separator}{frames:02}"
+
+    def frames_in(self, seconds: float | Fraction) -> int:
+        """The nearest whole number of frames, and at least one."""
+        return max(round(seconds * self.rate), 1)
+
+    def frame_on_screen(self, seconds: Fraction) -> int:
+        return math.floor(seconds * self.rate)
+
+    def first_frame_from(self, seconds: Fraction) -> int:
+        return math.ceil(seconds * self.rate)
+
+    def seconds(self, frames: int) -> Fraction:
+        return frames / self.rate
+
+    def source_time(self, frame: int) -> tuple[float, float]:
+        """OTIO's (value, rate) for a frame, which counts from timecode zero."""
+        return float(self.start_count + frame), float(self.rate)
+
+    def duration(self, frames: int, timeline: "Clock") -> tuple[float, float]:
+        """OTIO's (value, rate) for a run of frames, rounded down to whole frames of the timeline if it has any.
+
+        Each clip is rounded on its own, so no error builds up along a track.
+        """
+        whole = timeline.frame_on_screen(self.seconds(frames))
+        return float(timeline.seconds(whole) * self.rate if whole else frames), float(self.rate)
+
+    def locate(self, text: str, frames: int) -> int:
+        """The frame that a user means by a timecode, `48f` or `2.5s` in a file of that many frames."""
+        typed = text.strip().lower()
+        if match := _FRAME.fullmatch(typed):
+            frame = int(match[1])
+        elif match := _SECONDS.fullmatch(typed):
+            frame = self.frame_on_screen(Fraction(match[1]))
+        elif not _TIMECODE.fullmatch(typed):
+            raise WrongCallError(
+                f"{text[:40]!r} is not a time. Give the file's own timecode ({self.timecode(frames // 2)}), "
+                "a frame (48f) or seconds (2.5s)."
+            )
+        elif ";" in typed and not self.drop_frame:
+            raise WrongCallError(f"{typed} is drop-frame, and this file is not. {self._extent(frames)}")
+        else:
+            frame = (self._count(typed) - self.start_count) % self._frames_a_day
+        if not 0 <= frame < frames:
+            raise OutOfRangeError(f"{typed} is outside the clip. {self._extent(frames)}")
+        return frame
+
+    def _extent(self, frames: int) -> str:
+        last_seconds = math.floor(self.seconds(frames) * 1000 - 1) / 1000
+        return (
+            f"Give {self.timecode(0)} to {self.timecode(frames - 1)}, 0f to {frames - 1}f, or 0s to {last_seconds}s."
+        )
+
+    def _count(self, timecode: str) -> int:
+        match = _TIMECODE.fullmatch(timecode)
+        if not match:
+            raise WrongCallError(f"{timecode[:40]!r} is not a timecode such as 01:00:12:05.")
+        hours, minutes, seconds, frames = map(int, match.groups())
+        if hours > 23 or minutes > 59 or seconds > 59 or frames >= self._base:
+            raise WrongCallError(
+                f"{timecode} is not a timecode of this file: hours run to 23, minutes and seconds to 59, "
+                f"and frames to {self._base - 1}."
+            )
+        if minutes % 10 and seconds == 0 and frames < self._dropped:
+            raise WrongCallError(
+                f"{timecode} is a label that drop-frame timecode skips; "
+                f"that minute starts at {hours:02}:{minutes:02}:00;{self._dropped:02}."
+            )
+        all_minutes = 60 * hours + minutes
+        return (60 * all_minutes + seconds) * self._base + frames - self._dropped * (all_minutes - all_minutes // 10)
+
+    @property
+    def _base(self) -> int:
+        return max(math.floor(self.rate + Fraction(1, 2)), 1)
+
+    @property
+    def _dropped(self) -> int:
+        """Labels skipped at the start of each minute but every tenth."""
+        return self._base // 15 if self.drop_frame else 0
+
+    @property
+    def _frames_in_ten_minutes(self) -> int:
+        return 600 * self._base - 9 * self._dropped
+
+    @property
+    def _frames_a_day(self) -> int:
+        return 144 * self._frames_in_ten_minutes

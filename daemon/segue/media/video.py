@@ -1,0 +1,190 @@
+"""Decoding: every picture in order with the frames that it is on screen for, or one frame by a verified seek."""
+
+import contextlib
+import heapq
+import itertools
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import av
+from av import VideoFrame
+from av.format import Flags
+
+from segue.errors import MediaError
+from segue.media import probe
+from segue.media.completeness import Completeness
+from segue.media.info import MediaInfo
+from segue.media.render import Geometry
+
+MAX_HOURS = 24
+_LONGEST_GAP_SECONDS = 10
+_MOST_B_FRAMES = 8
+_SEEK_MARGINS_SECONDS = (0, 1, 4, 16)
+
+
+@dataclass(frozen=True)
+class Picture:
+    frames: range
+    """The nominal frames that show it: several, or none, where the rate varies."""
+    decoded: VideoFrame
+
+
+class Video:
+    """Either read `pictures` once, and then `info`, or call `frame`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._container = probe.open_container(path)
+        try:
+            self._start()
+        except BaseException:
+            self._container.close()
+            raise
+
+    def _start(self) -> None:
+        self._stream = stream = probe.picture_stream(self._container)
+        stream.thread_type = "AUTO"
+        self._completeness = Completeness(self._container, stream)
+        self._has_display_times = False
+        self._from_head = self._decode()
+        first = next(self._from_head, None)
+        if first is None:
+            raise MediaError("unreadable: not one of its pictures can be decoded. Copy it again, or index a proxy")
+        self._first = first
+        self.geometry = Geometry.of(first, stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio)
+        rate = probe.nominal_rate(self._path, stream)
+        if first.interlaced_frame and rate == 2 * (stream.codec_context.framerate or 0):
+            rate /= 2  # a field-coded stream declares its field rate
+        self.clock = probe.embedded_clock(self._container, stream, rate)
+        self.declared_frames = self.clock.frames_in(probe.declared_seconds(self._container, stream))
+        self._tick = stream.time_base or 1 / rate
+        # Timestamps are rounded to the time base, and have often been through milliseconds on the way.
+        self._rounding = min(max(self._tick, Fraction(1, 1000)), 1 / (4 * rate))
+        self._origin = self._timestamp(first) or Fraction(0)
+        self._frames_read = 0
+        self._seekable = self._timestamp(first) is not None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+
+    def pictures(self) -> Iterator[Picture]:
+        for picture in self._place(itertools.chain([self._first], self._from_head)):
+            if self.clock.seconds(picture.frames.stop) > MAX_HOURS * 3600:
+                raise MediaError(f"too long: a file may run for {MAX_HOURS} hours. Split it")
+            self._frames_read = picture.frames.stop
+            yield picture
+
+    def info(self) -> MediaInfo:
+        defect = self._completeness.defect(self._frames_read, self.declared_frames)
+        size = self.geometry.width, self.geometry.height
+        return MediaInfo(self.clock, self._frames_read, *size, self._seekable, defect)
+
+    def frame(self, number: int, seekable: bool = True) -> VideoFrame:
+        """The picture that `pictures` gives for that frame.
+
+        A seek can land late, or between key frames, so it counts only once a key frame is seen at or before the
+        target. Otherwise it is tried from further back, and at last from the head of the file.
+        """
+        for margin in _SEEK_MARGINS_SECONDS if seekable else ():
+            with contextlib.suppress(av.FFmpegError):
+                target = self._origin + self.clock.seconds(number) - margin
+                self._container.seek(int(target / self._tick), stream=self._stream)
+                keyed = itertools.dropwhile(self._is_unsafe_start, self._decode())
+                if found := _showing(number, self._place(keyed)):
+                    return found
+        with Video(self._path) as from_head:
+            if found := _showing(number, from_head.pictures()):
+                return found
+        raise MediaError(f"frame {number} cannot be decoded. Index the file again")
+
+    def _is_unsafe_start(self, frame: VideoFrame) -> bool:
+        return not frame.key_frame or self._timestamp(frame) is None
+
+    def _decode(self) -> Iterator[VideoFrame]:
+        """Pictures in display order. Some files time B-frames in decoding order; those times are dealt out afresh."""
+        waiting: deque[VideoFrame] = deque()
+        times: list[int] = []
+        for frame in self._decode_packets():
+            needs_sorting = self._stream.codec_context.has_b_frames and not self._has_display_times
+            if frame.pts is not None and (waiting or needs_sorting):
+                waiting.append(frame)
+                heapq.heappush(times, frame.pts)
+                while len(waiting) > (_MOST_B_FRAMES if needs_sorting else 0):
+                    waiting[0].pts = heapq.heappop(times)
+                    yield waiting.popleft()
+            else:
+                yield frame
+        for frame in waiting:
+            frame.pts = heapq.heappop(times)
+            yield frame
+
+    def _decode_packets(self) -> Iterator[VideoFrame]:
+        try:
+            for packet in self._container.demux():
+                self._completeness.saw(packet)
+                if packet.stream is self._stream and packet.size:
+                    if self._container.format.name == "avi":
+                        packet.pts = packet.dts  # AVI stores no display times, and FFmpeg's guesses have gaps
+                    self._has_display_times |= packet.pts != packet.dts
+                    yield from self._decode_packet(packet)
+        except OSError as error:
+            # A failing drive says nothing about the content, so it must not be stored as a short file.
+            raise MediaError(probe.unreadable_reason(error)) from error
+        except av.FFmpegError:
+            self._completeness.broke_off()
+        yield from self._decode_packet(None)
+
+    def _decode_packet(self, packet: "av.Packet[av.stream.Stream] | None") -> list[VideoFrame]:
+        try:
+            frames = self._stream.codec_context.decode(packet)
+        except av.FFmpegError:
+            self._completeness.lost_picture()
+            return []
+        self._completeness.decoded(len(frames))
+        return frames
+
+    def _timestamp(self, frame: VideoFrame) -> Fraction | None:
+        return None if frame.pts is None else frame.pts * self._tick
+
+    def _place(self, decoded: Iterable[VideoFrame]) -> Iterator[Picture]:
+        """Frame n shows whichever picture is on screen n / rate after the first."""
+        timed = self._timed(decoded)
+        held = next(timed, None)
+        if held is None:
+            return
+        start = self.clock.first_frame_from(held[0] - self._rounding)
+        for following in timed:
+            stop = max(self.clock.first_frame_from(following[0] - self._rounding), start)
+            yield Picture(range(start, stop), held[1])
+            held, start = following, stop
+        yield Picture(range(start, start + self.clock.frames_in(held[1].duration * self._tick)), held[1])
+
+    def _timed(self, decoded: Iterable[VideoFrame]) -> Iterator[tuple[Fraction, VideoFrame]]:
+        """Seconds since the first picture. Where timestamps are missing or restart, the count simply runs on."""
+        may_jump = bool(self._container.format.flags & Flags.ts_discont.value)
+        origin, previous = self._origin, None
+        for frame in decoded:
+            timestamp = self._timestamp(frame)
+            expected = Fraction(0) if previous is None else previous + self.clock.seconds(1)
+            seconds = expected if timestamp is None else timestamp - origin
+            if previous is not None:
+                jumped = may_jump and not -self.clock.seconds(2) < seconds - previous < _LONGEST_GAP_SECONDS
+                if jumped or seconds < previous - 1:
+                    origin += seconds - expected
+                    seconds, self._seekable = expected, False
+            previous = seconds
+            yield seconds, frame
+
+
+def _showing(number: int, pictures: Iterable[Picture]) -> VideoFrame | None:
+    for picture in pictures:
+        if picture.frames.stop > number:
+            return picture.decoded if number in picture.frames else None
+    return None
