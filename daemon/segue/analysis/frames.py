@@ -8,7 +8,8 @@ import numpy as np
 
 from segue.analysis.letterbox import Crop, find_crop
 from segue.analysis.record import SIGNATURE_SIZE, sample_step
-from segue.arrays import Array, Bytes
+from segue.analysis.signatures import structure
+from segue.arrays import Array, Bytes, Floats
 from segue.media.render import Renderer
 from segue.media.video import Video
 
@@ -30,6 +31,7 @@ class Frame:
     number: int
     tiny: Bytes
     signature: Bytes
+    structure: Floats
     sample: Sample | None
 
 
@@ -49,8 +51,9 @@ def small_frames(video: Video) -> Iterator[Frame]:
             sample = Sample(crop.apply(rgb), crop.apply(luma), crop)
         rgb = rough.rgb(picture.decoded)
         tiny, signature = shrink(rgb, _TINY_SIZE), shrink(crop.apply(_luma(rgb)), SIGNATURE_SIZE)
+        shapes = structure(signature)
         for number in picture.frames:
-            yield Frame(number, tiny, signature, None if number % step else sample)
+            yield Frame(number, tiny, signature, shapes, None if number % step else sample)
 
 
 def shrink(picture: Array, size: tuple[int, int]) -> Array:

@@ -1,0 +1,43 @@
+"""One backbone pass for each picture, and the heads on its features."""
+
+import itertools
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+
+from segue.analysis.backbone import Backbone, fit_input, normalise
+from segue.analysis.checkpoints import HEADS_FILE, backbone_file
+from segue.analysis.device import Device
+from segue.analysis.heads import PeopleHeads
+from segue.arrays import Bytes, Floats
+
+
+@dataclass(frozen=True)
+class Description:
+    embedding: Floats
+    person_chance: Floats
+    person_tags: Floats
+
+
+class Networks:
+    def __init__(self, models_folder: Path, device: Device) -> None:
+        self.device = device
+        self._backbone = Backbone(load_file(backbone_file(models_folder)), device)
+        self._heads = PeopleHeads().eval()
+        self._heads.load_state_dict(load_file(HEADS_FILE))
+        self._heads.to(device.name, device.dtype)
+
+    @torch.inference_mode()
+    def describe(self, pictures: list[Bytes]) -> list[Description]:
+        descriptions = []
+        for _, alike in itertools.groupby(map(fit_input, pictures), key=np.shape):
+            for batch in torch.from_numpy(np.stack(list(alike))).split(self.device.batch_size):
+                pixels = normalise(batch, self.device)
+                embeddings, features = self._backbone(pixels)
+                logits, tags = self._heads(features, pixels)
+                outputs = (embeddings, logits[:, 0].sigmoid(), tags.permute(0, 2, 3, 1).contiguous())
+                descriptions += map(Description, *(output.cpu().numpy() for output in outputs))
+        return descriptions

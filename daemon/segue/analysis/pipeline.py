@@ -1,0 +1,70 @@
+"""All of a file's analysis, fed from one decoding pass and given out as it is made."""
+
+import contextlib
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from segue.analysis.edits import marked_blocks, shot_starts
+from segue.analysis.flow import FlowMeter
+from segue.analysis.frames import Frame, shrink, small_frames
+from segue.analysis.moments import MomentPicker
+from segue.analysis.networks import Networks
+from segue.analysis.people import label_people
+from segue.analysis.record import PEOPLE_SIZE
+from segue.arrays import Array, Bytes
+from segue.media.video import Video
+
+_THUMBNAIL_PIXELS = 208 * 117
+_THUMBNAIL_OPTIONS = (cv2.IMWRITE_JPEG_QUALITY, 55, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
+
+Item = TypeVar("Item")
+
+
+def analyse(video: Video, networks: Networks) -> Generator[dict[str, Array]]:
+    """Further rows for the arrays of `record.MAKERS`. Only a byte a frame is held until the end."""
+    flow, picker = FlowMeter(video.clock), MomentPicker(video.clock)
+    all_marks = []
+    waiting: list[Frame] = []
+    with contextlib.closing(_one_ahead(marked_blocks(small_frames(video), video.clock))) as blocks:
+        for frames, marks in blocks:
+            all_marks.append(marks)
+            yield {"signatures": np.stack([frame.signature for frame in frames]), "marks": marks}
+            yield flow.measure(frames, marks)
+            waiting += picker.pick(frames, marks)
+            if full_batches := len(waiting) - len(waiting) % networks.device.batch_size:
+                yield _describe(waiting[:full_batches], networks)
+                del waiting[:full_batches]
+    yield _describe(waiting, networks)
+    yield {"shot_starts": shot_starts(np.concatenate(all_marks), video.clock)}
+
+
+def _describe(moments: list[Frame], networks: Networks) -> dict[str, Array]:
+    samples = [moment.sample for moment in moments if moment.sample]
+    descriptions = networks.describe([sample.rgb for sample in samples])
+    return {
+        "moment_frames": np.array([moment.number for moment in moments], np.int32),
+        "crops": np.array([(sample.crop.side, sample.crop.top) for sample in samples], np.float32),
+        "thumbnails": np.array([_thumbnail(sample.rgb) for sample in samples], np.bytes_),
+        "embeddings": np.array([one.embedding for one in descriptions], np.float16),
+        "people": np.array([label_people(one.person_chance, one.person_tags, PEOPLE_SIZE) for one in descriptions]),
+    }
+
+
+def _thumbnail(rgb: Bytes) -> bytes:
+    rows, columns = rgb.shape[:2]
+    scale = np.sqrt(_THUMBNAIL_PIXELS / (rows * columns))
+    small = shrink(rgb, (round(columns * scale), round(rows * scale)))
+    return cv2.imencode(".jpg", small[..., ::-1], _THUMBNAIL_OPTIONS)[1].tobytes()
+
+
+def _one_ahead(items: Iterator[Item]) -> Generator[Item]:
+    """Make the next item on another thread while this one is used, so that decoding overlaps inference."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item

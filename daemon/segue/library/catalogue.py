@@ -1,0 +1,140 @@
+"""The library: which media has been analysed, where it lies, and where its arrays are."""
+
+import shutil
+import sqlite3
+import threading
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from segue.errors import SegueError
+from segue.library.arrayfile import ArrayReader
+from segue.media.identity import Stamp
+from segue.media.info import MediaInfo
+from segue.media.timecode import Clock, rate_text
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Media:
+    id: str
+    info: MediaInfo
+
+
+@dataclass(frozen=True)
+class Location:
+    path: Path
+    online: bool
+
+
+class Library:
+    """Safe to share between threads. Only the daemon that holds the home's lock may open one."""
+
+    def __init__(self, folder: Path) -> None:
+        self._arrays, self._drafts = folder / "arrays", folder / "drafts"
+        self._arrays.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._lock = threading.Lock()
+        self._database = _open_database(folder / "catalogue.sqlite")
+        shutil.rmtree(self._drafts, ignore_errors=True)
+        self._drafts.mkdir(mode=0o700, exist_ok=True)
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    @contextmanager
+    def draft(self) -> Iterator[Path]:
+        """A place to write arrays, which vanish unless they are given to `add`."""
+        path = self._drafts / f"{uuid.uuid4().hex}.npz"
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
+
+    def add(self, media: Media, draft: Path, makers: Mapping[str, str]) -> None:
+        """The arrays go into place first, so that a crash never leaves a row without them."""
+        draft.replace(self._array_file(media.id))
+        info, clock = media.info, media.info.clock
+        timing = (rate_text(clock.rate), clock.start_count, clock.drop_frame, info.frames)
+        with self._transaction() as database:
+            database.execute(
+                "INSERT INTO media VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+                "(rate, start_count, drop_frame, frames, width, height, seekable, defect) = (?, ?, ?, ?, ?, ?, ?, ?)",
+                (media.id, *(*timing, info.width, info.height, info.seekable, info.defect) * 2),
+            )
+            database.executemany("REPLACE INTO arrays VALUES (?, ?, ?)", [(media.id, *one) for one in makers.items()])
+
+    def arrays(self, media_id: str) -> ArrayReader:
+        return ArrayReader(self._array_file(media_id))
+
+    def all_media(self) -> list[Media]:
+        rows = self._query("SELECT * FROM media ORDER BY rowid")
+        return [
+            Media(id_, MediaInfo(Clock(Fraction(rate), start, bool(drop)), frames, width, height, bool(seekable), defect))
+            for id_, rate, start, drop, frames, width, height, seekable, defect in rows
+        ]
+
+    def placed_ids(self) -> list[str]:
+        """Media with a known place. What has been overwritten everywhere keeps its analysis, in case it returns."""
+        return [media_id for (media_id,) in self._query("SELECT DISTINCT media_id FROM locations")]
+
+    def place(self, media_id: str, path: Path, stamp: Stamp, fingerprint: str) -> None:
+        with self._transaction() as database:
+            row = (str(path), media_id, stamp.size, stamp.modified_ns, fingerprint)
+            database.execute("REPLACE INTO locations VALUES (?, ?, ?, ?, ?)", row)
+
+    def id_at(self, path: Path, stamp: Stamp) -> str | None:
+        statement = "SELECT media_id FROM locations WHERE path = ? AND size = ? AND modified_ns = ?"
+        rows = self._query(statement, (str(path), stamp.size, stamp.modified_ns))
+        return rows[0][0] if rows else None
+
+    def id_with_fingerprint(self, fingerprint: str) -> str | None:
+        rows = self._query("SELECT media_id FROM locations WHERE fingerprint = ?", (fingerprint,))
+        return rows[0][0] if rows else None
+
+    def locate(self, media_id: str) -> Location | None:
+        """A file that holds the media now, else where it was last seen; None if all its places hold something else."""
+        offline = None
+        statement = "SELECT path, size, modified_ns FROM locations WHERE media_id = ? ORDER BY rowid"
+        for path, size, modified_ns in self._query(statement, (media_id,)):
+            try:
+                if Stamp.of(Path(path)) == Stamp(size, modified_ns):
+                    return Location(Path(path), online=True)
+            except OSError:
+                offline = Location(Path(path), online=False)
+        return offline
+
+    def _array_file(self, media_id: str) -> Path:
+        return self._arrays / f"{media_id}.npz"
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._database:
+            yield self._database
+
+    def _query(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
+        with self._transaction() as database:
+            return database.execute(statement, values).fetchall()
+
+
+def _open_database(path: Path) -> sqlite3.Connection:
+    try:
+        database = sqlite3.connect(path, check_same_thread=False)
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+    except sqlite3.DatabaseError as error:
+        raise SegueError(f"{path} cannot be opened ({error}). Restore it, or move it away and index again.") from error
+    if version > FORMAT_VERSION:
+        database.close()
+        raise SegueError(
+            f"The library at {path.parent} has format {version}, and this Segue reads {FORMAT_VERSION}. Upgrade Segue."
+        )
+    if version == 0:
+        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+        database.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+    database.execute("PRAGMA foreign_keys = ON")
+    return database

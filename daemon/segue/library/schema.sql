@@ -1,0 +1,31 @@
+-- Format 1. A change here needs a new FORMAT_VERSION and a migration.
+
+CREATE TABLE media (
+    id          TEXT PRIMARY KEY,  -- SHA-256 of the file's bytes
+    rate        TEXT NOT NULL,     -- such as 24000/1001
+    start_count INTEGER NOT NULL,
+    drop_frame  INTEGER NOT NULL,
+    frames      INTEGER NOT NULL,
+    width       INTEGER NOT NULL,
+    height      INTEGER NOT NULL,
+    seekable    INTEGER NOT NULL,
+    defect      TEXT NOT NULL
+);
+
+CREATE TABLE arrays (
+    media_id TEXT NOT NULL REFERENCES media ON DELETE CASCADE,
+    name     TEXT NOT NULL,
+    maker    TEXT NOT NULL,
+    PRIMARY KEY (media_id, name)
+) WITHOUT ROWID;
+
+-- Where each piece of media has been seen, and how the file there looked at the time.
+CREATE TABLE locations (
+    path        TEXT PRIMARY KEY,
+    media_id    TEXT NOT NULL REFERENCES media ON DELETE CASCADE,
+    size        INTEGER NOT NULL,
+    modified_ns INTEGER NOT NULL,
+    fingerprint TEXT NOT NULL
+);
+CREATE INDEX locations_by_media ON locations (media_id);
+CREATE INDEX locations_by_fingerprint ON locations (fingerprint);
