@@ -29,3 +29,7 @@ class NotMediaError(MediaError):
 
 class ModelError(SegueError):
     """A model is not to be had, so no file can be analysed."""
+
+
+def unreadable(error: OSError) -> MediaError:
+    return MediaError(f"unreadable: {(error.strerror or str(error)).lower()}. Check its permissions and its drive")

@@ -8,7 +8,8 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
-HOME_VARIABLE = "SEGUE_HOME"
+_HOME_VARIABLE = "SEGUE_HOME"
+_MODELS_VARIABLE = "SEGUE_MODELS"
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,17 @@ class Endpoint:
 @dataclass(frozen=True)
 class Home:
     folder: Path
+    models: Path
+    """Where models that were supplied by hand are looked for."""
 
     @classmethod
     def of_user(cls) -> "Home":
-        folder = os.environ.get(HOME_VARIABLE) or user_data_path("Segue", appauthor=False)
-        return cls(Path(folder).expanduser().resolve())
+        folder = _setting(_HOME_VARIABLE, user_data_path("Segue", appauthor=False))
+        return cls(folder, _setting(_MODELS_VARIABLE, folder / "models"))
+
+    def environment(self) -> dict[str, str]:
+        """The variables by which `of_user` gives this home in another process."""
+        return {_HOME_VARIABLE: str(self.folder), _MODELS_VARIABLE: str(self.models)}
 
     def create(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -34,10 +41,6 @@ class Home:
     @property
     def library(self) -> Path:
         return self.folder / "library"
-
-    @property
-    def models(self) -> Path:
-        return self.folder / "models"
 
     @property
     def log(self) -> Path:
@@ -58,8 +61,8 @@ class Home:
     def publish(self, endpoint: Endpoint) -> None:
         draft = self.endpoint_file.with_suffix(".new")
         draft.unlink(missing_ok=True)
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
-            json.dump(asdict(endpoint), file)
+        draft.touch(mode=0o600, exist_ok=False)
+        draft.write_text(json.dumps(asdict(endpoint)), encoding="utf-8")
         draft.replace(self.endpoint_file)
 
     def endpoint(self) -> Endpoint | None:
@@ -68,3 +71,7 @@ class Home:
         except FileNotFoundError:
             return None
         return Endpoint(fields["pid"], fields["grpc_address"], fields["token"], fields["version"])
+
+
+def _setting(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().resolve()

@@ -11,8 +11,9 @@ class Device:
     dtype: torch.dtype
     batch_size: int
 
-    def __str__(self) -> str:
-        return f"{self.name} ({str(self.dtype).removeprefix('torch.')})"
+    @property
+    def precision(self) -> str:
+        return str(self.dtype).removeprefix("torch.")
 
 
 def best_device() -> Device:

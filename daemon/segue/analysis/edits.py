@@ -8,7 +8,7 @@ from scenedetect.detectors import AdaptiveDetector
 
 from segue.analysis.frames import Frame
 from segue.analysis.record import Mark
-from segue.analysis.signatures import contrast, is_blank, unlikeness
+from segue.analysis.signatures import brightness, contrast, is_blank, unlikeness
 from segue.arrays import Array, Bytes, Flags, Floats, Integers
 from segue.media.timecode import Clock
 
@@ -50,7 +50,8 @@ def mark_frames(structures: Floats, proposals: Flags, clock: Clock) -> Bytes:
     marks = (is_blank(structures) * Mark.BLANK).astype(np.uint8)
     steps = np.append(0, unlikeness(structures[:-1], structures[1:]))
     flash_frames = clock.frames_in(_FLASH_SECONDS)
-    for start in np.flatnonzero(steps > 0.1):
+    jolts = np.abs(np.diff(brightness(structures), prepend=0)) > 8
+    for start in np.flatnonzero(steps > np.where(jolts, 0.1, 0.5)):
         if stop := _flash_end(structures, steps, start, flash_frames):
             marks[start:stop] |= Mark.FLASH.value
             steps[start : stop + 1] = 0

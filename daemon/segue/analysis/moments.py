@@ -34,4 +34,6 @@ class MomentPicker:
             return True
         seconds = float(self._clock.seconds(frame.number - self._last.number))
         change = unlikeness(self._last.structure, frame.structure)
-        return seconds >= _LONGEST_GAP_SECONDS or (seconds >= _SHORTEST_GAP_SECONDS and change * seconds >= _CHANGE_NEEDED)
+        return seconds >= _LONGEST_GAP_SECONDS or (
+            seconds >= _SHORTEST_GAP_SECONDS and change * seconds >= _CHANGE_NEEDED
+        )

@@ -18,6 +18,10 @@ def structure(signature: Bytes) -> Floats:
     return np.append(shapes / np.float32(np.sqrt(luma.size)), _BRIGHTNESS_WEIGHT * luma.mean())
 
 
+def brightness(structures: Floats) -> Array:
+    return structures[..., -1] / _BRIGHTNESS_WEIGHT
+
+
 def contrast(structures: Floats) -> Array:
     """The variance of the shapes, in squared luma levels."""
     return np.square(structures[..., :-1]).sum(axis=-1)
@@ -29,6 +33,6 @@ def is_blank(structures: Floats) -> Array:
 
 def unlikeness(first: Floats, second: Floats) -> Array:
     """0 for the same picture, and about 1 for two that have nothing to do with each other."""
-    brightness = np.square(first[..., -1] - second[..., -1])
-    scale = contrast(first) + contrast(second) + brightness + 2 * _NOISE_LEVEL**2
+    lighting = np.square(first[..., -1] - second[..., -1])
+    scale = contrast(first) + contrast(second) + lighting + 2 * _NOISE_LEVEL**2
     return np.square(first - second).sum(axis=-1) / scale

@@ -43,10 +43,6 @@ class Library:
         shutil.rmtree(self._drafts, ignore_errors=True)
         self._drafts.mkdir(mode=0o700, exist_ok=True)
 
-    def close(self) -> None:
-        with self._lock:
-            self._database.close()
-
     @contextmanager
     def draft(self) -> Iterator[Path]:
         """A place to write arrays, which vanish unless they are given to `add`."""
@@ -75,13 +71,11 @@ class Library:
     def all_media(self) -> list[Media]:
         rows = self._query("SELECT * FROM media ORDER BY rowid")
         return [
-            Media(id_, MediaInfo(Clock(Fraction(rate), start, bool(drop)), frames, width, height, bool(seekable), defect))
+            Media(
+                id_, MediaInfo(Clock(Fraction(rate), start, bool(drop)), frames, width, height, bool(seekable), defect)
+            )
             for id_, rate, start, drop, frames, width, height, seekable, defect in rows
         ]
-
-    def placed_ids(self) -> list[str]:
-        """Media with a known place. What has been overwritten everywhere keeps its analysis, in case it returns."""
-        return [media_id for (media_id,) in self._query("SELECT DISTINCT media_id FROM locations")]
 
     def place(self, media_id: str, path: Path, stamp: Stamp, fingerprint: str) -> None:
         with self._transaction() as database:

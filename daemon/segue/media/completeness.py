@@ -42,7 +42,9 @@ class Completeness:
             promised = f" of {declared_frames}" if declared_frames > frames else ""
             return f"incomplete: it breaks off after {frames}{promised} frames, which are indexed. Copy it again"
         if self._lost_pictures:
-            return f"damaged: {self._lost_pictures} of its pictures cannot be decoded; the rest are indexed. Copy it again"
+            return (
+                f"damaged: {self._lost_pictures} of its pictures cannot be decoded; the rest are indexed. Copy it again"
+            )
         return ""
 
     def _index_overruns_file(self) -> bool:

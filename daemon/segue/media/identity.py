@@ -23,13 +23,13 @@ class Stamp:
         return cls(status.st_size, status.st_mtime_ns)
 
 
-def content_id(path: Path, on_read: Callable[[int], None]) -> str:
+def content_id(path: Path, on_progress: Callable[[float], None]) -> str:
     """SHA-256 of every byte: two renders in a fixed-size codec can differ in a single frame and nowhere else."""
-    digest = hashlib.sha256()
+    digest, size = hashlib.sha256(), path.stat().st_size
     with path.open("rb") as file:
         while block := file.read(_READ_BYTES):
             digest.update(block)
-            on_read(file.tell())
+            on_progress(file.tell() / max(size, file.tell()))
     return digest.hexdigest()
 
 

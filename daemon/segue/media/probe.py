@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from segue.errors import MediaError, NotMediaError, WrongCallError
+from segue.errors import MediaError, NotMediaError, WrongCallError, unreadable
 from segue.media.timecode import Clock, snap_rate
 
 MAX_RATE = 1000
@@ -28,7 +28,7 @@ def open_container(path: Path) -> InputContainer:
     try:
         container = av.open(str(path.absolute()), container_options=options, metadata_errors="replace")
     except OSError as error:
-        raise MediaError(unreadable_reason(error)) from error
+        raise unreadable(error) from error
     except av.FFmpegError as error:
         raise NotMediaError(
             "unreadable: it is damaged, only partly copied, or in a format that FFmpeg does not know. "
@@ -38,10 +38,6 @@ def open_container(path: Path) -> InputContainer:
         container.close()
         raise NotMediaError("no picture: it is a playlist or text. Index the media files themselves")
     return container
-
-
-def unreadable_reason(error: OSError) -> str:
-    return f"unreadable: {(error.strerror or str(error)).lower()}. Check the file's permissions and its drive"
 
 
 def picture_stream(container: InputContainer) -> VideoStream:

@@ -48,6 +48,13 @@ def existing(path: Path) -> Path:
     return path.resolve()
 
 
+def existing_file(path: Path) -> Path:
+    resolved = existing(path)
+    if resolved.is_dir():
+        raise WrongCallError(f"{path} is a folder. Name one file in it.")
+    return resolved
+
+
 def _walk(top: Path, listing: Listing, seen_folders: set[Path]) -> None:
     pending = [top]
     while pending:

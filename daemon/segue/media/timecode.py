@@ -30,6 +30,26 @@ def rate_text(rate: Fraction) -> str:
     return f"{rate.numerator}/{rate.denominator}"
 
 
+def check_time(text: str) -> str:
+    """A user's time, tidied, if it has one of the three forms. This much can be told before a file is read."""
+    typed = text.strip().lower()
+    if not any(form.fullmatch(typed) for form in (_TIMECODE, _FRAME, _SECONDS)):
+        raise WrongCallError(
+            f"{text[:40]!r} is not a time. Give the file's own timecode (01:00:12:05, or 01:00:12;05 for drop-frame), "
+            "a frame (48f) or seconds (2.5s)."
+        )
+    return typed
+
+
+@dataclass(frozen=True)
+class SourceRange:
+    """In OTIO's terms: frames at `rate`, counted from timecode zero."""
+
+    start: float
+    duration: float
+    rate: float
+
+
 @dataclass(frozen=True)
 class Clock:
     """How one file's frames are timed and labelled."""
@@ -66,30 +86,27 @@ class Clock:
     def seconds(self, frames: int) -> Fraction:
         return frames / self.rate
 
-    def source_time(self, frame: int) -> tuple[float, float]:
-        """OTIO's (value, rate) for a frame, which counts from timecode zero."""
-        return float(self.start_count + frame), float(self.rate)
+    def source_range(self, frames: range) -> SourceRange:
+        return SourceRange(float(self.start_count + frames.start), float(len(frames)), float(self.rate))
 
-    def duration(self, frames: int, timeline: "Clock") -> tuple[float, float]:
-        """OTIO's (value, rate) for a run of frames, rounded down to whole frames of the timeline if it has any.
+    def fitted_range(self, frames: range, timeline: "Clock", keep_end: bool) -> SourceRange:
+        """`frames` cut down to whole frames of the timeline, at the end that is not kept.
 
-        Each clip is rounded on its own, so no error builds up along a track.
+        Each clip is rounded once and on its own, so no error builds up along a track.
         """
-        whole = timeline.frame_on_screen(self.seconds(frames))
-        return float(timeline.seconds(whole) * self.rate if whole else frames), float(self.rate)
+        whole = timeline.frame_on_screen(self.seconds(len(frames)))
+        duration = timeline.seconds(whole) * self.rate if whole else len(frames)
+        # The start stays on a whole frame, so a kept end falls within the last frame and not always at its close.
+        start = frames.stop - math.ceil(duration) if keep_end else frames.start
+        return SourceRange(float(self.start_count + start), float(duration), float(self.rate))
 
     def locate(self, text: str, frames: int) -> int:
         """The frame that a user means by a timecode, `48f` or `2.5s` in a file of that many frames."""
-        typed = text.strip().lower()
+        typed = check_time(text)
         if match := _FRAME.fullmatch(typed):
             frame = int(match[1])
         elif match := _SECONDS.fullmatch(typed):
             frame = self.frame_on_screen(Fraction(match[1]))
-        elif not _TIMECODE.fullmatch(typed):
-            raise WrongCallError(
-                f"{text[:40]!r} is not a time. Give the file's own timecode ({self.timecode(frames // 2)}), "
-                "a frame (48f) or seconds (2.5s)."
-            )
         elif ";" in typed and not self.drop_frame:
             raise WrongCallError(f"{typed} is drop-frame, and this file is not. {self._extent(frames)}")
         else:
@@ -100,9 +117,7 @@ class Clock:
 
     def _extent(self, frames: int) -> str:
         last_seconds = math.floor(self.seconds(frames) * 1000 - 1) / 1000
-        return (
-            f"Give {self.timecode(0)} to {self.timecode(frames - 1)}, 0f to {frames - 1}f, or 0s to {last_seconds}s."
-        )
+        return f"Give {self.timecode(0)} to {self.timecode(frames - 1)}, 0f to {frames - 1}f, or 0s to {last_seconds}s."
 
     def _count(self, timecode: str) -> int:
         match = _TIMECODE.fullmatch(timecode)

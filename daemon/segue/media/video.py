@@ -14,7 +14,7 @@ import av
 from av import VideoFrame
 from av.format import Flags
 
-from segue.errors import MediaError
+from segue.errors import MediaError, unreadable
 from segue.media import probe
 from segue.media.completeness import Completeness
 from segue.media.info import MediaInfo
@@ -136,7 +136,7 @@ class Video:
                     yield from self._decode_packet(packet)
         except OSError as error:
             # A failing drive says nothing about the content, so it must not be stored as a short file.
-            raise MediaError(probe.unreadable_reason(error)) from error
+            raise unreadable(error) from error
         except av.FFmpegError:
             self._completeness.broke_off()
         yield from self._decode_packet(None)

@@ -1,0 +1,60 @@
+"""Saving sheets and timelines, whole or not at all, and never over anything of the user's."""
+
+import os
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from segue.errors import SegueError, WrongCallError
+from segue.seal import IMAGE_SUFFIXES, is_untouched_export
+from segue.v1 import segue_pb2 as api
+
+
+@dataclass(frozen=True)
+class Destinations:
+    otio: Path | None
+    sheet: Path | None
+
+    def check(self) -> None:
+        """Call this before the search, so that a slip does not cost the wait."""
+        for path, suffixes in ((self.otio, (".otio",)), (self.sheet, IMAGE_SUFFIXES)):
+            if path is not None:
+                _check_free(path)
+                if path.suffix.lower() not in suffixes:
+                    raise WrongCallError(f"{path} needs a name that ends in {' or '.join(suffixes)}.")
+
+    @property
+    def sheet_format(self) -> api.SheetFormat:
+        if self.sheet is None:
+            return api.SHEET_FORMAT_UNSPECIFIED
+        return api.SHEET_FORMAT_PNG if self.sheet.suffix.lower() == ".png" else api.SHEET_FORMAT_JPEG
+
+    def save(self, exports: api.Exports) -> list[str]:
+        """A line for each file that was asked for, saying what became of it."""
+        lines = []
+        for path, content in ((self.otio, exports.otio), (self.sheet, exports.sheet)):
+            if path is not None and content:
+                _write(path, content)
+                lines.append(f"Wrote {path}")
+            elif path is not None:
+                lines.append(f"Nothing to put in {path}" + (", which is from an earlier search" * path.exists()))
+        return lines
+
+
+def _check_free(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise WrongCallError(f"The folder {path.parent} does not exist. Make it, or choose another.")
+    if os.path.lexists(path) and not is_untouched_export(path):
+        raise WrongCallError(f"{path} exists, and Segue replaces only its own untouched files. Choose another name.")
+
+
+def _write(path: Path, content: bytes) -> None:
+    _check_free(path)
+    draft = path.with_name(f".segue-{uuid.uuid4().hex}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise SegueError(f"{path} could not be written ({error.strerror}). Choose another place.") from error
+    finally:
+        draft.unlink(missing_ok=True)

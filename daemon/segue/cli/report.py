@@ -1,0 +1,107 @@
+"""Results as JSON for scripts, or as tables for people."""
+
+import json
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from segue.v1 import segue_pb2 as api
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_WIDTH_IN_A_PIPE = 1000
+
+
+def plain(text: str) -> str:
+    """A file's name must not be able to steer the terminal, or break a line."""
+    return _CONTROL_CHARACTERS.sub("?", text)
+
+
+def complain(text: str) -> None:
+    print(f"segue: {plain(text)}", file=sys.stderr)
+
+
+def as_dict(message: Message) -> dict[str, Any]:
+    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+
+
+def print_json(message: Message) -> None:
+    print(json.dumps(as_dict(message), indent=2))
+
+
+def print_index(result: api.IndexResult) -> None:
+    if result.indexed or result.reused or result.failed:
+        print(f"{result.indexed} indexed, {result.reused} already known, {len(result.failed)} failed")
+    else:
+        print("No media was found there.")
+
+
+def print_shots(result: api.ShotsResult) -> None:
+    print(f"{result.frames} frames at {result.rate.removesuffix('/1')} fps, from {result.start_timecode}")
+    rows = [
+        (one.start_timecode, one.end_timecode, one.start_frame, one.end_frame - one.start_frame) for one in result.shots
+    ]
+    _print_table(("In", "Out", "First frame", "Frames"), rows)
+
+
+def print_find(result: api.FindResult) -> None:
+    names = _short_names([result.query, *result.matches])
+    print(f"From {names[result.query.path]} at {result.query.timecode}" + (", cut to:" if result.matches else ""))
+    rows = [(names[one.path], one.timecode, f"{one.score:.2f}", one.why) for one in result.matches]
+    _print_table(("Clip", "Timecode", "Score", "Why"), rows, result.note)
+
+
+def print_pairs(result: api.PairsResult) -> None:
+    names = _short_names([side for pair in result.pairs for side in (pair.a, pair.b)])
+    rows = [
+        (names[one.a.path], one.a.timecode, names[one.b.path], one.b.timecode, f"{one.score:.2f}", one.why)
+        for one in result.pairs
+    ]
+    _print_table(("Cut from", "Timecode", "Cut to", "Timecode", "Score", "Why"), rows, result.note)
+
+
+def print_status(status: api.StatusResponse) -> None:
+    print(f"Segue {status.version}, process {status.pid}, at {status.grpc_address}")
+    print(f"Library: {status.media} media, {status.offline} offline, in {plain(status.home)}")
+    print(f"Device: {status.device} ({status.precision})")
+
+
+def _short_names(positions: Iterable[api.Position | api.Match]) -> dict[str, str]:
+    """Each path's file name, with as many folders as it takes to tell it from its namesakes."""
+    offline = {position.path: position.offline for position in positions}
+    namesakes = defaultdict(list)
+    for path in map(PurePath, offline):
+        namesakes[path.name].append(path)
+    names = {}
+    for paths in namesakes.values():
+        depth = 1
+        while len({path.parts[-depth:] for path in paths}) < len(paths):
+            depth += 1
+        for path in paths:
+            names[str(path)] = plain(str(PurePath(*path.parts[-depth:]))) + (" (offline)" * offline[str(path)])
+    return names
+
+
+def _print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], note: str = "") -> None:
+    if not rows:
+        print(note)
+        return
+    # Imported here, so that a script that asks for JSON does not wait for it.
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False)
+    for heading in ("#", *headings):
+        table.add_column(heading, overflow="fold", no_wrap=heading in ("#", "Timecode", "Score"))
+    for rank, row in enumerate(rows, start=1):
+        table.add_row(*map(str, (rank, *row)))
+    width = None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    with console.capture() as drawn:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in drawn.get().splitlines()))

@@ -1,0 +1,57 @@
+"""What a search asks for, and what it finds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segue.arrays import Array, Flags, Integers
+from segue.matching.corpus import Corpus, Point
+from segue.matching.kind import Kind
+
+
+@dataclass(frozen=True)
+class Wish:
+    kind: Kind
+    top: int
+    everything: bool
+    """Also weak matches and near-duplicates."""
+
+    def hides(self, corpus: Corpus, moment: int, others: Integers) -> Flags:
+        """Which of `others` are too like `moment` to be listed with it. Its own shot always is."""
+        own_shot = corpus.shots(others) == corpus.shots(np.array(moment))
+        return own_shot if self.everything else own_shot | corpus.same_setup(moment, others)
+
+    def is_strong_enough(self, score: float) -> bool:
+        return score > 0 if self.everything else score >= self.kind.good_score
+
+
+@dataclass(frozen=True)
+class Match:
+    kind: Kind
+    outgoing: Point
+    incoming: Point
+    details: tuple[Array, Array]
+
+    @property
+    def score(self) -> float:
+        return self.kind.score(*self.details)
+
+    @property
+    def parts(self) -> dict[str, float]:
+        return self.kind.parts(*self.details)
+
+    @property
+    def why(self) -> str:
+        return self.kind.why(*self.details)
+
+
+@dataclass(frozen=True)
+class Answer:
+    matches: list[Match]
+    note: str = ""
+    """Why there are none."""
+
+
+def no_good_matches(wish: Wish) -> Answer:
+    advice = "Index more footage." if wish.everything else "Index more footage, or ask for all matches (--all)."
+    return Answer([], f"No other set-up makes a good {wish.kind.name} match. {advice}")

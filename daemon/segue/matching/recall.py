@@ -1,0 +1,64 @@
+"""FAISS recall over one kind's cues."""
+
+import threading
+from typing import NamedTuple
+
+import faiss
+import numpy as np
+
+from segue.arrays import Array, Flags, Floats, Integers
+from segue.matching.column import Column
+from segue.matching.kind import Cues
+
+_LISTS_PROBED = 8
+
+
+class Neighbours(NamedTuple):
+    """Nearest first."""
+
+    rows: Integers
+    likeness: Floats
+
+
+class CueIndex:
+    """Each row is a cue: its vector in FAISS, its moment's number, and its detail."""
+
+    def __init__(self, dimensions: int) -> None:
+        self._index = faiss.IndexFlatIP(dimensions)
+        self._lock = threading.Lock()
+        self.moments = Column(np.int32)
+        self.details: list[Array] = []
+
+    def __len__(self) -> int:
+        return len(self.details)
+
+    def add(self, moments: Integers, cues: Cues) -> None:
+        if cues.details:
+            with self._lock:
+                self.moments.append(moments)
+                self.details += cues.details
+                self._index.add(cues.vectors)
+
+    def vectors(self) -> Floats:
+        return self._index.reconstruct_n()
+
+    def partition(self) -> None:
+        """Trade exact recall for speed, which pays when every row is also a query."""
+        vectors = self.vectors()
+        self._index = faiss.index_factory(self._index.d, f"IVF{len(self) // 256},Flat", faiss.METRIC_INNER_PRODUCT)
+        self._index.cp.niter, self._index.cp.max_points_per_centroid = 6, 48
+        self._index.nprobe = _LISTS_PROBED
+        self._index.train(vectors)
+        self._index.add(vectors)
+
+    def nearest(self, vectors: Floats, count: int, allowed: Flags | None = None) -> list[Neighbours]:
+        """Up to `count` rows for each vector, from the `allowed` rows if those are given."""
+        options = None
+        if allowed is not None:  # rows added since are past the bitmap's end, which FAISS takes as not allowed
+            bits = np.packbits(allowed, bitorder="little")
+            selector = faiss.IDSelectorBitmap(bits)
+            options = faiss.SearchParameters(sel=selector)
+        with self._lock:
+            likenesses, found = self._index.search(vectors, count, params=options)
+        real = found >= 0  # FAISS pads with -1
+        return [Neighbours(found[one, real[one]], likenesses[one, real[one]]) for one in range(len(found))]

@@ -1,0 +1,56 @@
+"""Runs the daemon in the foreground: python -m segue.service [--port PORT] [--workers COUNT]"""
+
+import argparse
+import asyncio
+import logging
+import os
+import sys
+
+from filelock import Timeout
+
+from segue.errors import SegueError
+from segue.home import Home
+from segue.service.supervisor import Supervisor
+
+_CORES_PER_WORKER = 4
+_MOST_WORKERS = 8
+# A client holds the lock for an instant, to see whether a daemon has it.
+_LOCK_PATIENCE_SECONDS = 1
+
+
+def run(port: int, workers: int, threads: int) -> None:
+    home = Home.of_user()
+    home.create()
+    try:
+        lock = home.daemon_lock().acquire(_LOCK_PATIENCE_SECONDS)
+    except Timeout:
+        raise SegueError(f"A daemon is already running for {home.folder}. `segue stop` ends it.") from None
+    with lock:
+        home.endpoint_file.unlink(missing_ok=True)
+        supervisor = Supervisor(home.models, threads)
+        try:
+            from segue.service.daemon import serve  # loads gRPC, which the supervisor must come before
+
+            asyncio.run(serve(home, port, supervisor, workers))
+        finally:
+            supervisor.close()
+
+
+def main() -> None:
+    cores = os.cpu_count() or 1
+    parser = argparse.ArgumentParser("python -m segue.service", description="Runs Segue's daemon in the foreground.")
+    parser.add_argument("--port", type=int, default=0, help="the loopback port (default: any free one)")
+    workers = min(max(cores // _CORES_PER_WORKER, 1), _MOST_WORKERS)
+    parser.add_argument("--workers", type=int, default=workers, help="files to index at once (default: %(default)s)")
+    options = parser.parse_args()
+    if options.workers < 1 or not 0 <= options.port <= 65535:
+        parser.error("give at least one worker, and a port up to 65535")
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    try:
+        run(options.port, options.workers, max(cores // options.workers, 1))
+    except (SegueError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""The daemon's life, from opening the library to its last call."""
+
+import asyncio
+import contextlib
+import os
+import secrets
+import signal
+import threading
+
+from segue import __version__
+from segue.home import Endpoint, Home
+from segue.library.catalogue import Library
+from segue.service import rpc
+from segue.service.handlers import Handlers
+from segue.service.pool import Pool
+from segue.service.supervisor import Supervisor
+
+_GRACE_SECONDS = 0.5
+
+
+async def serve(home: Home, port: int, supervisor: Supervisor, workers: int) -> None:
+    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+
+    def stop(*_: object) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has closed already
+            loop.call_soon_threadsafe(stopping.set)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    # Without its supervisor the daemon can start no worker. The next command starts a whole new one.
+    threading.Thread(target=lambda: stop(supervisor.wait()), daemon=True).start()
+    token = secrets.token_urlsafe(32)
+    server, address = rpc.bind(token, port)
+    handlers = Handlers(home, Library(home.library), Pool(supervisor, workers), address, stop)
+    await rpc.start(server, handlers)
+    home.publish(Endpoint(os.getpid(), address, token, __version__))
+    try:
+        await stopping.wait()
+    finally:
+        home.endpoint_file.unlink(missing_ok=True)
+        await server.stop(_GRACE_SECONDS)
+        handlers.close()

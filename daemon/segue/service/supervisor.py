@@ -1,0 +1,77 @@
+"""Starts and ends workers from a process of its own, because a process that runs gRPC can hang when it forks."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Any
+
+_SPAWN = multiprocessing.get_context("spawn")
+
+
+class Supervisor:
+    """Make this before gRPC is loaded. Its process ends when the daemon's does, and the workers' with it."""
+
+    def __init__(self, models: Path, threads: int) -> None:
+        self._connection, far_end = _SPAWN.Pipe()
+        self._lock = threading.Lock()
+        self._process = _SPAWN.Process(target=_supervise, args=(far_end, models, threads), name="segue-supervisor")
+        self._process.start()
+        far_end.close()
+
+    def start_worker(self) -> tuple[int, Connection]:
+        return self._ask(None)
+
+    def end_worker(self, pid: int) -> None:
+        self._ask(pid)
+
+    def wait(self) -> None:
+        multiprocessing.connection.wait([self._process.sentinel])
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+        self._process.join()
+
+    def _ask(self, pid: int | None) -> Any:
+        with self._lock:
+            self._connection.send(pid)
+            return self._connection.recv()
+
+
+def _supervise(daemon: Connection, models: Path, threads: int) -> None:
+    """None asks for a new worker, and a process id for that worker's end."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the daemon ends everything in order
+    # Idle OpenMP threads would otherwise spin, on cores that the decoder needs.
+    os.environ.update(OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="PASSIVE", OPENBLAS_NUM_THREADS="1")
+    workers: dict[int | None, BaseProcess] = {}
+    try:
+        while True:
+            if (pid := daemon.recv()) is None:
+                near_end, far_end = _SPAWN.Pipe()
+                with near_end, far_end:
+                    worker = _SPAWN.Process(target=_work, args=(far_end, models), name="segue-worker")
+                    worker.start()
+                    workers[worker.pid] = worker
+                    daemon.send((worker.pid, near_end))
+            else:
+                _end(workers.pop(pid))
+                daemon.send(None)
+    except (EOFError, OSError):
+        for remaining in workers.values():
+            _end(remaining)
+
+
+def _end(worker: BaseProcess) -> None:
+    worker.kill()
+    worker.join(5)  # one that is stuck on a dead network share cannot be waited for
+
+
+def _work(connection: Connection, models: Path) -> None:
+    from segue.service.worker import serve
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    serve(connection, models)

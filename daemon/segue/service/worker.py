@@ -1,0 +1,116 @@
+"""A worker process. It holds the decoders and torch, and never FAISS or gRPC."""
+
+import contextlib
+import functools
+import logging
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import cv2
+
+from segue.errors import MediaError, SegueError, unreadable
+from segue.library.arrayfile import ArrayWriter
+from segue.media import probe
+from segue.media.identity import content_id
+from segue.media.info import MediaInfo
+from segue.media.video import Video
+from segue.service.jobs import Analyse, DrawSheet, Identify, Job, NameDevice, Probe
+from segue.service.sheet import draw_sheet
+
+if TYPE_CHECKING:
+    from segue.analysis.networks import Networks
+
+# What analysis costs for each frame, as the number of pixels that could be decoded in that time.
+_ANALYSIS_PIXELS = 1_000_000
+
+Report = Callable[[float], None]
+
+
+def serve(connection: Connection, models: Path) -> None:
+    """Answer each job with any number of ("progress", share) and then one ("result", value) or ("error", error)."""
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    cv2.setNumThreads(1)  # the pictures are too small to be worth sharing out
+    while True:
+        try:
+            job = connection.recv()
+        except EOFError:
+            return
+        try:
+            connection.send(("result", _perform(job, models, lambda share: connection.send(("progress", share)))))
+        except SegueError as error:
+            connection.send(("error", error))
+        except Exception as error:
+            logging.exception("%s failed", type(job).__name__)
+            cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
+            connection.send(("error", MediaError(f"failed: {cause}. The daemon's log has the details")))
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def _perform(job: Job[Any], models: Path, report: Report) -> object:
+    match job:
+        case Probe(path):
+            return _cost(path)
+        case Identify(path):
+            return _identify(path, report)
+        case Analyse(path, arrays):
+            return _analyse(path, arrays, models, report)
+        case DrawSheet(rows, suffix):
+            return draw_sheet(rows, suffix, report)
+        case NameDevice():
+            from segue.analysis.device import best_device
+
+            device = best_device()
+            return device.name, device.precision
+    raise TypeError(job)
+
+
+def _cost(path: Path) -> float:
+    with probe.open_container(path) as container:
+        stream = probe.picture_stream(container)
+        frames = probe.declared_seconds(container, stream) * (stream.average_rate or 25)
+        return float(frames + 25) * (stream.width * stream.height + _ANALYSIS_PIXELS)
+
+
+def _identify(path: Path, report: Report) -> str:
+    try:
+        return content_id(path, report)
+    except OSError as error:
+        raise unreadable(error) from error
+
+
+def _analyse(path: Path, arrays: Path, models: Path, report: Report) -> MediaInfo:
+    # torch takes seconds to load, and a run that finds nothing new should not wait for it.
+    from segue.analysis.pipeline import analyse
+
+    networks = _networks(models)
+    frames_done = 0
+    try:
+        with Video(path) as video, ArrayWriter(arrays) as writer, contextlib.closing(analyse(video, networks)) as made:
+            for rows_by_name in made:
+                for name, rows in rows_by_name.items():
+                    writer.append(name, rows)
+                frames_done += len(rows_by_name.get("marks", ()))
+                report(min(frames_done / video.declared_frames, 1))
+            return video.info()
+    except OSError as error:
+        raise SegueError(
+            f"The library cannot be written to ({error.strerror}). Free some space beside {arrays.parent}."
+        ) from error
+
+
+@functools.cache
+def _networks(models: Path) -> "Networks":
+    from segue.analysis.device import best_device
+    from segue.analysis.networks import Networks
+
+    return Networks(models, best_device())
