@@ -18,7 +18,6 @@ from segue.cli.exports import Destinations
 from segue.cli.progress import progress_display
 from segue.errors import SegueError, WrongCallError
 from segue.home import Home
-from segue.media.timecode import check_time
 from segue.v1 import segue_pb2 as api
 
 _INTERRUPTED = 130
@@ -82,12 +81,12 @@ def shots(file: Path, as_json: bool) -> int:
 
 @segue.command()
 @click.argument("file", type=PATH)
-@click.option("--at", metavar="AT", help="01:00:12:05 (the file's timecode), 48f or 2.5s. The default is the middle.")
+@click.option("--at", default="", metavar="AT", help="The file's timecode, 48f or 2.5s. The default is the middle.")
 @click.option("--in", "within", multiple=True, type=PATH, help="Search only this file or folder. May be repeated.")
 @search_options
-def find(file: Path, at: str | None, within: tuple[Path, ...], **options: Any) -> int:
+def find(file: Path, at: str, within: tuple[Path, ...], **options: Any) -> int:
     """Find shots to cut to from one frame of FILE."""
-    request = api.FindRequest(path=str(file), at="" if at is None else check_time(at), within=map(str, within))
+    request = api.FindRequest(path=str(file), at=at, within=map(str, within))
     return _search("Find", request, report.print_find, **options)
 
 

@@ -99,9 +99,9 @@ def _describe(field: Floats) -> str:
     direction = _DIRECTIONS[round(math.atan2(down, across) / (math.pi / 4)) % 8]
     slide = agreement(np.broadcast_to((across, down), field.shape))
     zoom, roll = agreement(_PLACES), agreement(_PLACES[..., ::-1] * (-1, 1))
-    if abs(zoom) > max(slide, abs(roll), 0.5):
+    if abs(zoom) > max(slide, abs(roll), 0.6):
         return "both push in" if zoom > 0 else "both pull out"
-    if abs(roll) > max(slide, 0.5):
+    if abs(roll) > max(slide, 0.6):
         return "both turn clockwise" if roll > 0 else "both turn anticlockwise"
     if slide > 0.75:
         return f"the whole picture slides {direction}"

@@ -37,8 +37,11 @@ class Completeness:
     def broke_off(self) -> None:
         self._broke_off = True
 
+    def is_cut_short(self) -> bool:
+        return self._broke_off or self._index_overruns_file() or self._packets_end_early()
+
     def defect(self, frames: int, declared_frames: int) -> str:
-        if self._broke_off or self._index_overruns_file() or self._packets_end_early():
+        if self.is_cut_short():
             promised = f" of {declared_frames}" if declared_frames > frames else ""
             return f"incomplete: it breaks off after {frames}{promised} frames, which are indexed. Copy it again"
         if self._lost_pictures:

@@ -51,7 +51,9 @@ class Renderer:
     def __init__(self, geometry: Geometry, size: tuple[int, int], rough: bool = False) -> None:
         self._geometry = geometry
         self._width, self._height = size[::-1] if geometry.transposed else size
-        self._interpolation = Interpolation.FAST_BILINEAR if rough else Interpolation.AREA
+        self._interpolation = (
+            Interpolation.FAST_BILINEAR if rough else Interpolation.AREA | Interpolation.FULL_CHR_H_INT
+        )
         self._scaler = VideoReformatter()
 
     def rgb(self, frame: VideoFrame) -> Bytes:

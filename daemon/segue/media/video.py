@@ -50,6 +50,7 @@ class Video:
         stream.thread_type = "AUTO"
         self._completeness = Completeness(self._container, stream)
         self._has_display_times = False
+        self._may_jump = bool(self._container.format.flags & Flags.ts_discont.value)
         self._from_head = self._decode()
         first = next(self._from_head, None)
         if first is None:
@@ -96,23 +97,30 @@ class Video:
             with contextlib.suppress(av.FFmpegError):
                 target = self._origin + self.clock.seconds(number) - margin
                 self._container.seek(int(target / self._tick), stream=self._stream)
-                keyed = itertools.dropwhile(self._is_unsafe_start, self._decode())
-                if found := _showing(number, self._place(keyed)):
+                if found := _showing(number, self._place(self._from_key_frame())):
                     return found
         with Video(self._path) as from_head:
             if found := _showing(number, from_head.pictures()):
                 return found
         raise MediaError(f"frame {number} cannot be decoded. Index the file again")
 
-    def _is_unsafe_start(self, frame: VideoFrame) -> bool:
-        return not frame.key_frame or self._timestamp(frame) is None
+    def _from_key_frame(self) -> Iterator[VideoFrame]:
+        # Where not every picture carries its display time, those just after a seek are guesses until the next key.
+        keys_needed = 2 if self._may_jump or self._needs_sorting() else 1
+        for frame in self._decode():
+            keys_needed -= frame.key_frame and frame.pts is not None
+            if keys_needed <= 0:
+                yield frame
+
+    def _needs_sorting(self) -> bool:
+        return self._stream.codec_context.has_b_frames and not self._has_display_times
 
     def _decode(self) -> Iterator[VideoFrame]:
         """Pictures in display order. Some files time B-frames in decoding order; those times are dealt out afresh."""
         waiting: deque[VideoFrame] = deque()
         times: list[int] = []
         for frame in self._decode_packets():
-            needs_sorting = self._stream.codec_context.has_b_frames and not self._has_display_times
+            needs_sorting = self._needs_sorting()
             if frame.pts is not None and (waiting or needs_sorting):
                 waiting.append(frame)
                 heapq.heappush(times, frame.pts)
@@ -126,20 +134,26 @@ class Video:
             yield frame
 
     def _decode_packets(self) -> Iterator[VideoFrame]:
+        frame = None
         try:
             for packet in self._container.demux():
                 self._completeness.saw(packet)
-                if packet.stream is self._stream and packet.size:
+                is_cut_off = packet.is_corrupt and not self._may_jump
+                if packet.stream is self._stream and packet.size and not is_cut_off:
                     if self._container.format.name == "avi":
                         packet.pts = packet.dts  # AVI stores no display times, and FFmpeg's guesses have gaps
                     self._has_display_times |= packet.pts != packet.dts
-                    yield from self._decode_packet(packet)
+                    for frame in self._decode_packet(packet):
+                        yield frame
         except OSError as error:
             # A failing drive says nothing about the content, so it must not be stored as a short file.
             raise unreadable(error) from error
         except av.FFmpegError:
             self._completeness.broke_off()
-        yield from self._decode_packet(None)
+        for following in self._decode_packet(None):
+            if frame and self._completeness.is_cut_short() and _has_gap(frame, following):
+                return  # the B-frames in between went with the end of the file
+            yield (frame := following)
 
     def _decode_packet(self, packet: "av.Packet[av.stream.Stream] | None") -> list[VideoFrame]:
         try:
@@ -168,19 +182,22 @@ class Video:
 
     def _timed(self, decoded: Iterable[VideoFrame]) -> Iterator[tuple[Fraction, VideoFrame]]:
         """Seconds since the first picture. Where timestamps are missing or restart, the count simply runs on."""
-        may_jump = bool(self._container.format.flags & Flags.ts_discont.value)
         origin, previous = self._origin, None
         for frame in decoded:
             timestamp = self._timestamp(frame)
             expected = Fraction(0) if previous is None else previous + self.clock.seconds(1)
             seconds = expected if timestamp is None else timestamp - origin
             if previous is not None:
-                jumped = may_jump and not -self.clock.seconds(2) < seconds - previous < _LONGEST_GAP_SECONDS
+                jumped = self._may_jump and not -self.clock.seconds(2) < seconds - previous < _LONGEST_GAP_SECONDS
                 if jumped or seconds < previous - 1:
                     origin += seconds - expected
                     seconds, self._seekable = expected, False
             previous = seconds
             yield seconds, frame
+
+
+def _has_gap(earlier: VideoFrame, later: VideoFrame) -> bool:
+    return earlier.pts is not None and later.pts is not None and later.pts - earlier.pts > 1.5 * earlier.duration
 
 
 def _showing(number: int, pictures: Iterable[Picture]) -> VideoFrame | None:

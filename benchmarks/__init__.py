@@ -1,0 +1,1 @@
+"""Timings, each beside its baseline. docs/performance.md has the current figures."""

@@ -1,0 +1,113 @@
+"""Times searches in a large library: python -m benchmarks.searching FOOTAGE [--hours N]
+
+FOOTAGE is indexed, and its shots are then shuffled, flopped, shifted and disguised into hour-long films.
+"""
+
+import argparse
+import hashlib
+import itertools
+import time
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import psutil
+from numpy.random import Generator
+
+from benchmarks.harness import run_segue, scratch_home, seconds_for
+from segue.analysis.record import MAKERS, sample_step
+from segue.arrays import Array
+from segue.cli.client import connect, stop_daemon
+from segue.library.arrayfile import ArrayWriter
+from segue.library.catalogue import Library, Media
+from segue.matching.clip import Clip
+from segue.matching.kind import unit_rows
+from segue.media.identity import Stamp
+from segue.media.info import MediaInfo
+from segue.media.timecode import Clock
+from segue.v1 import segue_pb2 as api
+
+CLOCK = Clock(Fraction(24))
+SHOT_SECONDS = 4
+QUERIES = 200
+
+Shot = dict[str, Array]
+
+
+def real_shots(library: Library) -> list[Shot]:
+    """Every shot's moments and flow, repeated or cut to one length with a moment a second."""
+    shots = []
+    for media in library.all_media():
+        with library.arrays(media.id) as record:
+            clip, step = Clip.read(media, record), sample_step(media.info.clock)
+            for start, stop in itertools.pairwise(clip.shot_edges.tolist()):
+                first, last = np.searchsorted(clip.moment_frames, (start, stop))
+                if last > first and len(flow := record.rows("flow", start // step + 1, stop // step - 1)):
+                    shot = {name: record.rows(name, first, last) for name in ("people", "embeddings", "crops")}
+                    shot = {name: np.resize(rows, (SHOT_SECONDS, *rows.shape[1:])) for name, rows in shot.items()}
+                    shots.append({**shot, "flow": np.resize(flow, (6 * SHOT_SECONDS, *flow.shape[1:]))})
+    return shots
+
+
+def disguised(shot: Shot, random: Generator) -> Shot:
+    flop = random.choice((-1, 1))
+    scale = random.uniform(0.7, 1, 2) * (flop, random.choice((-1, 1)))
+    return {
+        "people": np.roll(shot["people"][:, :, ::flop], random.integers(-12, 13), axis=2),
+        "flow": (shot["flow"][:, :, ::flop] * scale).astype(np.int8),
+        "embeddings": unit_rows(shot["embeddings"] + unit_rows(random.normal(size=384))).astype(np.float16),
+        "crops": shot["crops"],
+    }
+
+
+def add_hour(library: Library, shots: list[Shot], number: int) -> None:
+    random = np.random.default_rng(number)
+    film = [disguised(shots[pick], random) for pick in random.integers(len(shots), size=3600 // SHOT_SECONDS)]
+    frames = CLOCK.frames_in(3600)
+    media = Media(hashlib.sha256(str(number).encode()).hexdigest(), MediaInfo(CLOCK, frames, 1920, 1080, True, ""))
+    with library.draft() as draft:
+        with ArrayWriter(draft) as writer:
+            for name in film[0]:
+                writer.append(name, np.concatenate([shot[name] for shot in film]))
+            writer.append("flow_known", np.ones(6 * 3600, bool))
+            writer.append("moment_frames", np.arange(0, frames, 24))
+            writer.append("shot_starts", np.arange(0, frames, 24 * SHOT_SECONDS))
+        library.add(media, draft, MAKERS)
+    library.place(media.id, draft.with_name(f"film {number}.mov"), Stamp(0, 0), media.id)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("footage", nargs="+", type=Path)
+    parser.add_argument("--hours", type=int, default=100)
+    options = parser.parse_args()
+    with scratch_home() as home:
+        print(f"Indexing the footage: {seconds_for(run_segue, home, 'index', *options.footage):.1f} s")
+        print(f"segue pairs over the footage: {seconds_for(run_segue, home, 'pairs'):.2f} s")
+        stop_daemon(home)
+        library = Library(home.library)
+        real = [(place.path, one.info.frames) for one in library.all_media() if (place := library.locate(one.id))]
+        shots = real_shots(library)
+        for number in range(options.hours):
+            add_hour(library, shots, number)
+        print(f"{options.hours} hours; first answer after {seconds_for(run_segue, home, 'find', real[0][0]):.1f} s")
+        client, random = connect(home), np.random.default_rng(0)
+        for kind in ("framing", "motion"):
+            times: list[float] = []
+            while len(times) < QUERIES:
+                path, frames = real[random.integers(len(real))]
+                at = f"{random.integers(frames)}f"
+                start = time.perf_counter()
+                if client.stream("Find", api.FindRequest(path=str(path), at=at, options={"kind": kind})).matches:
+                    times.append(1000 * (time.perf_counter() - start))
+            shell = seconds_for(run_segue, home, "find", path, "--at", at, "--by", kind)
+            median, slow = np.percentile(times, (50, 95))
+            print(f"{kind}: Find {median:.0f} ms, {slow:.0f} ms at the 95th percentile; segue find {shell:.2f} s")
+        daemon = psutil.Process(client.call("Status", api.StatusRequest()).pid)
+        print(f"The daemon holds {daemon.memory_info().rss / 1e9:.2f} GB")
+        for kind in ("framing", "motion"):
+            print(f"segue pairs --by {kind} over it all: {seconds_for(run_segue, home, 'pairs', '--by', kind):.1f} s")
+
+
+if __name__ == "__main__":
+    main()

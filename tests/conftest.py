@@ -1,0 +1,42 @@
+import pytest
+from hypothesis import settings
+
+from tests import footage
+from tests.driver import Segue
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def segue(tmp_path_factory):
+    """One daemon for the tests that can share a library. Its folder's name is one that has broken native code."""
+    driver = Segue(tmp_path_factory.mktemp("shared") / "été 東京")
+    yield driver
+    driver.stop()
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    """A daemon with an empty library, for one test."""
+    driver = Segue(tmp_path / "home")
+    yield driver
+    driver.stop()
+
+
+@pytest.fixture(scope="session")
+def a(tmp_path_factory):
+    return footage.encode(tmp_path_factory.mktemp("a") / "a.mp4", footage.A)
+
+
+@pytest.fixture(scope="session")
+def ab(tmp_path_factory):
+    """192 frames at 24 fps, with one cut, at frame 96."""
+    return footage.encode(tmp_path_factory.mktemp("ab") / "ab.mp4", footage.AB)
+
+
+@pytest.fixture(scope="session")
+def long_take(tmp_path_factory):
+    """Long enough to be interrupted while it is analysed."""
+    graph = "testsrc2=s=160x90:r=24:d=600,rotate=t"
+    return footage.encode(tmp_path_factory.mktemp("long") / "long.mp4", graph, options={"preset": "ultrafast"})

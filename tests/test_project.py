@@ -1,0 +1,33 @@
+"""The generated code is current, and imports run one way."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+from proto.generate import generate
+
+PACKAGE = Path(__file__).parent.parent / "daemon" / "segue"
+MAY_IMPORT = {
+    "media": set(),
+    "analysis": {"media"},
+    "library": {"media"},
+    "timeline": {"media"},
+    "matching": {"media", "analysis", "library"},
+    "service": {"media", "analysis", "library", "matching", "timeline", "v1"},
+    "cli": {"v1"},
+}
+
+
+def test_the_generated_code_is_current(tmp_path):
+    assert generate(tmp_path) == 0
+    generated = {path.name: path.read_text() for path in (tmp_path / "segue" / "v1").iterdir()}
+    assert generated == {path.name: path.read_text() for path in (PACKAGE / "v1").glob("*_pb2*")}
+
+
+@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_imports_run_one_way(package):
+    nodes = [node for path in (PACKAGE / package).glob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    modules = [node.module.split(".") for node in nodes if isinstance(node, ast.ImportFrom)]
+    imported = {module[1] for module in modules if module[0] == "segue" and module[1:]}
+    assert imported & {*MAY_IMPORT, "v1"} <= {package, *MAY_IMPORT[package]}
