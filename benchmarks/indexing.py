@@ -67,7 +67,8 @@ def main() -> None:
         backbone_file(home.models)
         film, twin = home.folder / "film.mp4", home.folder / "twin.mp4"
         length = make_film(options.films, options.seconds, film)
-        with shutil.copy(film, twin).open("ab") as other_content:
+        shutil.copy(film, twin)
+        with twin.open("ab") as other_content:
             other_content.write(b"\0\0\0\x08free")
         recipe = Recipe()
         times = {

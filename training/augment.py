@@ -1,5 +1,7 @@
 """Makes snapshots look like frames of a film."""
 
+from statistics import median
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -86,7 +88,7 @@ class FilmFrames:
         tilt = self._random.normal(0, 7) if self._random.random() < 0.3 else 0
         # Drawn at twice the size and shrunk, because a warp alone would alias.
         matrix = cv2.getRotationMatrix2D((x, y), tilt, 2 * size[1] / height)
-        matrix[:, 2] += (size[0] - x, size[1] - y)
+        matrix[:, 2] += np.subtract(size, (x, y))
         large = (2 * size[0], 2 * size[1])
         rgb = cv2.warpAffine(photo.rgb, matrix, large, flags=cv2.INTER_LINEAR, borderMode=border)
         labels = cv2.warpAffine(photo.labels, matrix, large, flags=cv2.INTER_NEAREST)
@@ -141,6 +143,4 @@ def _inside(photo: Photo, window: Window, size: Size) -> Window:
     x, y, height = window
     rows, columns = photo.labels.shape
     width = height * size[0] / size[1]
-    x = np.clip(x, *sorted((width / 2, columns - width / 2)))
-    y = np.clip(y, *sorted((height / 2, rows - height / 2)))
-    return x, y, height
+    return median((x, width / 2, columns - width / 2)), median((y, height / 2, rows - height / 2)), height

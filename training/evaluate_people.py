@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def main() -> None:
         for photo, one in zip(photos, descriptions, strict=True)
     ]
     peopled = [(photo, found) for photo, found in results if sum(areas(photo.labels)) >= PROMINENT]
-    measures = {
+    measures: dict[str, list[Any]] = {
         "Mean person IoU, where people fill 5% or more": [person_iou(*result) for result in peopled],
         "The same, with three or more people": [person_iou(*one) for one in peopled if len(areas(one[0].labels)) >= 3],
         "Right count, where one to three people fill 2% each": [

@@ -51,11 +51,11 @@ def mark_frames(structures: Floats, proposals: Flags, clock: Clock) -> Bytes:
     steps = np.append(0, unlikeness(structures[:-1], structures[1:]))
     flash_frames = clock.frames_in(_FLASH_SECONDS)
     jolts = np.abs(np.diff(brightness(structures), prepend=0)) > 8
-    for start in np.flatnonzero(steps > np.where(jolts, 0.1, 0.5)):
+    for start in np.flatnonzero(steps > np.where(jolts, 0.1, 0.5)).tolist():
         if stop := _flash_end(structures, steps, start, flash_frames):
             marks[start:stop] |= Mark.FLASH.value
             steps[start : stop + 1] = 0
-    for frame in np.flatnonzero(proposals & (steps > 0)):
+    for frame in np.flatnonzero(proposals & (steps > 0)).tolist():
         if _stands_out(steps, frame, flash_frames):
             marks[frame] |= Mark.CUT.value
     cuts_so_far = np.cumsum(marks & Mark.CUT.value)
@@ -116,8 +116,9 @@ def _blend_starts(structures: Floats, half: int) -> Integers:
         share = (moved * path).sum(axis=1) / length
         stray = np.square(moved).sum(axis=1) / length - share**2
         unmixed = (1 - share) * contrasts[starts] + share * contrasts[starts + 2 * half]
-        dips = unmixed - contrasts[starts + offset] > 0.6 * share * (1 - share) * length
-        is_blend &= (least < share) & (share < most) & (stray < 0.14) & dips
+        dip = (unmixed - contrasts[starts + offset]) / np.maximum(share * (1 - share) * length, 1e-6)
+        # The more the shots move, the more exactly the contrast must dip as a mixture's does.
+        is_blend &= (least < share) & (share < most) & (dip > 0.6) & (stray < np.where(dip < 1.6, 0.22, 0.14))
     return starts[is_blend]
 
 

@@ -33,7 +33,7 @@ class MomentPicker:
         if self._last is None:
             return True
         seconds = float(self._clock.seconds(frame.number - self._last.number))
-        change = unlikeness(self._last.structure, frame.structure)
+        change = float(unlikeness(self._last.structure, frame.structure))
         return seconds >= _LONGEST_GAP_SECONDS or (
             seconds >= _SHORTEST_GAP_SECONDS and change * seconds >= _CHANGE_NEEDED
         )

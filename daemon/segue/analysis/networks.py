@@ -32,7 +32,7 @@ class Networks:
 
     @torch.inference_mode()
     def describe(self, pictures: list[Bytes]) -> list[Description]:
-        descriptions = []
+        descriptions: list[Description] = []
         for _, alike in itertools.groupby(map(fit_input, pictures), key=np.shape):
             for batch in torch.from_numpy(np.stack(list(alike))).split(self.device.batch_size):
                 pixels = normalise(batch, self.device)

@@ -25,7 +25,7 @@ _INTERRUPTED = 130
 Command = Callable[..., int]
 
 
-class _UsersPath(click.ParamType):
+class _UsersPath(click.ParamType[Path]):
     """Absolute, because the daemon has a working folder of its own."""
 
     name = "path"

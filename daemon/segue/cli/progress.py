@@ -5,6 +5,7 @@ import datetime
 import sys
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from segue.cli.report import plain
 from segue.v1 import segue_pb2 as api
@@ -67,5 +68,5 @@ class _Bar:
         cleanup.enter_context(self._bar)
 
     def __call__(self, progress: api.Progress) -> None:
-        fields = {"left": self._pace.time_left(progress), "activity": plain(progress.activity)}
+        fields: dict[str, Any] = {"left": self._pace.time_left(progress), "activity": plain(progress.activity)}
         self._bar.update(self._task, description=progress.stage, completed=progress.fraction, visible=True, **fields)

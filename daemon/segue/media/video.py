@@ -50,7 +50,7 @@ class Video:
         stream.thread_type = "AUTO"
         self._completeness = Completeness(self._container, stream)
         self._has_display_times = False
-        self._may_jump = bool(self._container.format.flags & Flags.ts_discont.value)
+        self._may_jump = Flags.ts_discont in Flags(self._container.format.flags)
         self._from_head = self._decode()
         first = next(self._from_head, None)
         if first is None:

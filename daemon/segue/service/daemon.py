@@ -5,7 +5,6 @@ import contextlib
 import os
 import secrets
 import signal
-import threading
 
 from segue import __version__
 from segue.home import Endpoint, Home
@@ -28,7 +27,7 @@ async def serve(home: Home, port: int, supervisor: Supervisor, workers: int) -> 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
     # Without its supervisor the daemon can start no worker. The next command starts a whole new one.
-    threading.Thread(target=lambda: stop(supervisor.wait()), daemon=True).start()
+    supervisor.when_ended(stop)
     token = secrets.token_urlsafe(32)
     server, address = rpc.bind(token, port)
     handlers = Handlers(home, Library(home.library), Pool(supervisor, workers), address, stop)

@@ -65,7 +65,8 @@ async def _refuse(_: object, context: Any) -> None:
 
 def _method_handler(method: MethodDescriptor, handlers: Handlers) -> "grpc.RpcMethodHandler[Any, Any]":
     handle = getattr(handlers, method.name.lower())
-    request_type, response_type = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
+    request_type = GetMessageClass(method.input_type)
+    response_type: Any = GetMessageClass(method.output_type)
 
     async def unary(request: Message, context: Any) -> Message:
         async with _status_codes(context):

@@ -51,7 +51,7 @@ def _picture(panel: Panel) -> Bytes:
 
 def _band(row: SheetRow, outgoing: Bytes, incoming: Bytes) -> Bytes:
     first, second = _centred(outgoing), _centred(incoming)
-    overlay = np.asarray(cv2.addWeighted(first, 0.35, second, 0.35, 0))
+    overlay = first // 3 + second // 3
     if row.outgoing.sketch.ndim == 2:
         _outline(overlay, row.outgoing.sketch, _OUTGOING_COLOUR)
         _outline(overlay, row.incoming.sketch, _INCOMING_COLOUR)

@@ -4,7 +4,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from multiprocessing.connection import Connection
+from collections.abc import Callable
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
@@ -28,8 +29,12 @@ class Supervisor:
     def end_worker(self, pid: int) -> None:
         self._ask(pid)
 
-    def wait(self) -> None:
-        multiprocessing.connection.wait([self._process.sentinel])
+    def when_ended(self, callback: Callable[[], None]) -> None:
+        def watch() -> None:
+            wait([self._process.sentinel])
+            callback()
+
+        threading.Thread(target=watch, daemon=True).start()
 
     def close(self) -> None:
         with self._lock:
