@@ -43,17 +43,17 @@ def real_shots(library: Library) -> list[Shot]:
             for start, stop in itertools.pairwise(clip.shot_edges.tolist()):
                 first, last = np.searchsorted(clip.moment_frames, (start, stop))
                 if last > first and len(flow := record.rows("flow", start // step + 1, stop // step - 1)):
-                    shot = {name: record.rows(name, first, last) for name in ("people", "embeddings", "crops")}
+                    shot = {name: record.rows(name, first, last) for name in ("people", "heads", "embeddings", "crops")}
                     shot = {name: np.resize(rows, (SHOT_SECONDS, *rows.shape[1:])) for name, rows in shot.items()}
                     shots.append({**shot, "flow": np.resize(flow, (6 * SHOT_SECONDS, *flow.shape[1:]))})
     return shots
 
 
 def disguised(shot: Shot, random: Generator) -> Shot:
-    flop = random.choice((-1, 1))
+    flop, shift = random.choice((-1, 1)), random.integers(-12, 13)
     scale = random.uniform(0.7, 1, 2) * (flop, random.choice((-1, 1)))
     return {
-        "people": np.roll(shot["people"][:, :, ::flop], random.integers(-12, 13), axis=2),
+        **{name: np.roll(shot[name][:, :, ::flop], shift, axis=2) for name in ("people", "heads")},
         "flow": (shot["flow"][:, :, ::flop] * scale).astype(np.int8),
         "embeddings": unit_rows(shot["embeddings"] + unit_rows(random.normal(size=384))).astype(np.float16),
         "crops": shot["crops"],

@@ -1,11 +1,14 @@
 """The generated code is current, and imports run one way."""
 
 import ast
+import hashlib
 from pathlib import Path
 
 import pytest
 
 from proto.generate import generate
+from segue.analysis.checkpoints import HEADS_FILE
+from segue.analysis.record import MAKERS
 
 PACKAGE = Path(__file__).parent.parent / "daemon" / "segue"
 MAY_IMPORT = {
@@ -25,9 +28,17 @@ def test_the_generated_code_is_current(tmp_path):
     assert generated == {path.name: path.read_text() for path in (PACKAGE / "v1").glob("*_pb2*")}
 
 
+def test_new_weights_come_with_a_new_maker():
+    shipped = MAKERS["people"], hashlib.sha256(HEADS_FILE.read_bytes()).hexdigest()[:12]
+    assert shipped == ("facebook/dinov2-small+people-1", "WEIGHTS")
+
+
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_run_one_way(package):
     nodes = [node for path in (PACKAGE / package).glob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
-    modules = [node.module.split(".") for node in nodes if isinstance(node, ast.ImportFrom)]
+    imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+    modules = [
+        f"{getattr(node, 'module', '')}.{one.name}".strip(".").split(".") for node in imports for one in node.names
+    ]
     imported = {module[1] for module in modules if module[0] == "segue" and module[1:]}
     assert imported & {*MAY_IMPORT, "v1"} <= {package, *MAY_IMPORT[package]}

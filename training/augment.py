@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from segue.arrays import Array, Bytes
-from training.photos import CROWD, Photo
+from training.photos import CROWD, OWNER, Photo
 
 Size = tuple[int, int]
 Window = tuple[float, float, float]
@@ -23,7 +23,7 @@ class FilmFrames:
         self._groups = [photo for photo in self._peopled if len(_people(photo.labels)) > 1]
 
     def make(self, size: Size) -> tuple[Bytes, Bytes]:
-        """A picture of `size` (width, height) and its labels."""
+        """A picture of `size` (width, height) and its labels, as in `Photo.parts`."""
         framings = (self._whole, self._group, self._close, self._wide, self._two_shot, self._nobody)
         rgb, labels = framings[self._random.choice(len(framings), p=(0.33, 0.12, 0.17, 0.06, 0.16, 0.16))](size)
         return self._grade(rgb), labels
@@ -69,9 +69,10 @@ class FilmFrames:
             middle = min(y + height * self._random.uniform(0.1, 0.3), photo.rgb.shape[0] - height / 2)
             window = (x - across * height * size[0] / size[1], middle, height)
             person, outline = self._show(photo, window, size, cv2.BORDER_CONSTANT, may_flip=False)
-            alpha = cv2.GaussianBlur((outline == label).astype(np.float32), (0, 0), 0.8)[..., None]
+            pasted = outline & OWNER == label
+            alpha = cv2.GaussianBlur(pasted.astype(np.float32), (0, 0), 0.8)[..., None]
             rgb = (person * alpha + rgb * (1 - alpha)).astype(np.uint8)
-            labels[outline == label] = 200 + place
+            labels[pasted] = outline[pasted] - label + (OWNER - 1 - int(place))
         return rgb, labels
 
     def _loose_crop(self, photo: Photo, size: Size, least: float, most: float) -> tuple[Bytes, Bytes]:
@@ -91,9 +92,9 @@ class FilmFrames:
         matrix[:, 2] += np.subtract(size, (x, y))
         large = (2 * size[0], 2 * size[1])
         rgb = cv2.warpAffine(photo.rgb, matrix, large, flags=cv2.INTER_LINEAR, borderMode=border)
-        labels = cv2.warpAffine(photo.labels, matrix, large, flags=cv2.INTER_NEAREST)
+        labels = cv2.warpAffine(photo.parts, matrix, large, flags=cv2.INTER_NEAREST)
         # A person smeared out past the photo's edge is neither right nor wrong.
-        smeared = cv2.warpAffine(photo.labels, matrix, large, flags=cv2.INTER_NEAREST, borderMode=border)
+        smeared = cv2.warpAffine(photo.parts, matrix, large, flags=cv2.INTER_NEAREST, borderMode=border)
         labels[smeared != labels] = CROWD
         step = -1 if may_flip and self._random.random() < 0.5 else 1
         small = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)

@@ -12,8 +12,21 @@ import numpy as np
 from segue.arrays import Array, Bytes, Flags
 
 CROWD = 255
+# Flags that `Photo.parts` adds to a label, which then takes only the bits of `OWNER`.
+OWNER, HEAD, HEAD_UNKNOWN = 63, 64, 128
 _PERSON_CATEGORY = 1
 _SUBPIXEL_BITS = 4
+# Between the nose (0), the eyes (1, 2) and the ears (3, 4), each from the side that shows it longest.
+_HEAD_HEIGHTS_IN_SPANS = {
+    (1, 2): 3.6,
+    (0, 1): 4,
+    (0, 2): 4,
+    (3, 4): 1.45,
+    (0, 3): 1.9,
+    (0, 4): 1.9,
+    (1, 3): 2.4,
+    (2, 4): 2.4,
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +34,7 @@ class Photo:
     rgb: Bytes
     labels: Bytes
     """0 for background, 1 and up for each person, `CROWD` where people were not outlined one by one."""
+    parts: Bytes
     keypoints: dict[int, Array]
     """COCO's 17 rows of (x, y, visibility) by label."""
 
@@ -43,13 +57,38 @@ def load_split(folder: Path, split: str) -> list[Photo]:
 def _load(path: Path, people: list[dict[str, Any]]) -> Photo:
     rgb = np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB))
     labels = np.zeros(rgb.shape[:2], np.uint8)
+    parts = labels.copy()
     keypoints = {}
     # Crowds first and small people last, so that nobody outlined is painted over by something larger.
     for label, person in enumerate(sorted(people, key=lambda one: (not one["iscrowd"], -one["area"])), start=1):
-        labels[_mask(person["segmentation"], labels.shape)] = CROWD if person["iscrowd"] else label
+        mask = _mask(person["segmentation"], labels.shape)
+        labels[mask] = CROWD if person["iscrowd"] else label
+        parts[mask] = labels[mask] | _head_flags(person, mask)
         if person.get("num_keypoints"):
             keypoints[label] = np.reshape(person["keypoints"], (17, 3))
-    return Photo(rgb, labels, keypoints)
+    return Photo(rgb, labels, parts, keypoints)
+
+
+def _head_flags(person: dict[str, Any], mask: Flags) -> Array:
+    """For each pixel of `mask`. COCO outlines no heads, so a head is a disc sized by the face's keypoints."""
+    rows, columns = np.nonzero(mask)
+    points = np.reshape(person.get("keypoints", np.zeros(51)), (17, 3))
+    seen = points[:, 2] > 0
+    spans = [
+        heads * np.linalg.norm(points[one, :2] - points[other, :2])
+        for (one, other), heads in _HEAD_HEIGHTS_IN_SPANS.items()
+        if seen[one] and seen[other]
+    ]
+    if spans:
+        face = points[:5, :2][seen[:5]]
+        x, y = (face.min(axis=0) + face.max(axis=0)) / 2
+        return np.where(np.hypot(columns - x, rows - y) < 0.6 * max(spans), HEAD, 0)
+    shoulders = points[5:7, 1][seen[5:7]]
+    if len(shoulders):
+        return np.where(rows < shoulders.max(), HEAD_UNKNOWN, 0)
+    # Keypoints were left off distant people, and off hands and feet that reach into the frame.
+    is_limb = "keypoints" in person and not seen[:5].any() and (seen.any() or mask.mean() > 0.03)
+    return np.full(len(rows), 0 if is_limb else HEAD_UNKNOWN)
 
 
 def _mask(segmentation: list[list[float]] | dict[str, Any], shape: tuple[int, ...]) -> Flags:

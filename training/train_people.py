@@ -18,7 +18,7 @@ from segue.analysis.device import Device, best_device
 from segue.analysis.heads import SAME_PERSON_DISTANCE, PeopleHeads
 from segue.home import Home
 from training.augment import FilmFrames
-from training.photos import CROWD, load_split
+from training.photos import CROWD, HEAD, HEAD_UNKNOWN, OWNER, load_split
 
 BATCH = 16
 ASPECTS = {16 / 9: 0.3, 2.39: 0.15, 1.5: 0.15, 4 / 3: 0.17, 1.0: 0.05, 0.72: 0.13, 9 / 16: 0.05}
@@ -44,23 +44,27 @@ def cache_batches(people: Path, work: Path, count: int, device: Device) -> list[
     return paths
 
 
-def silhouette_loss(logits: Tensor, labels: Tensor) -> Tensor:
-    """Cross-entropy plus one minus the soft IoU, both blind to crowds."""
-    known = functional.avg_pool2d((labels != CROWD).float()[:, None], 2).floor()
-    person = functional.avg_pool2d((labels > 0).float()[:, None], 2) * known
-    entropy = functional.binary_cross_entropy_with_logits(logits, person, known)
-    chance = logits.sigmoid() * known
-    shared = (chance * person).sum((1, 2, 3))
-    either = (chance + person).sum((1, 2, 3)) - shared
-    slack = 0.004 * person[0].numel()
+def mask_loss(logits: Tensor, wanted: Tensor, unknown: Tensor) -> Tensor:
+    """Cross-entropy plus one minus the soft IoU."""
+    masks = functional.interpolate(torch.stack([wanted, unknown], dim=1).float(), logits.shape[1:], mode="area")
+    known = (masks[:, 1] == 0).float()
+    target, chance = masks[:, 0] * known, logits.sigmoid() * known
+    entropy = functional.binary_cross_entropy_with_logits(logits, target, known)
+    # Minimum and maximum, so that a cell half covered is best answered by a half, and the outline falls within it.
+    shared, either = torch.minimum(chance, target).sum((1, 2)), torch.maximum(chance, target).sum((1, 2))
+    slack = 0.004 * target[0].numel()
     return entropy + (1 - (shared + slack) / (either + slack)).mean()
 
 
 def tag_loss(tags: Tensor, labels: Tensor) -> Tensor:
     """Whether two sampled places are one person, judged by the distance between their tags."""
-    owners = functional.interpolate(labels[:, None].float(), tags.shape[2:], mode="nearest-exact").flatten(1).long()
-    outlined = (owners > 0) & (owners != CROWD)
-    areas = torch.zeros(len(owners), 256, device=tags.device).scatter_add_(1, owners, outlined.float())
+    owners = (
+        functional.interpolate((labels & OWNER)[:, None].float(), tags.shape[2:], mode="nearest-exact")
+        .flatten(1)
+        .long()
+    )
+    outlined = (owners > 0) & (owners != CROWD & OWNER)
+    areas = torch.zeros(len(owners), OWNER + 1, device=tags.device).scatter_add_(1, owners, outlined.float())
     # Small people are sampled more than their area asks, or they would always be merged with a neighbour.
     picks = torch.multinomial(outlined / areas.gather(1, owners).clamp(min=12).sqrt() + 1e-9, TAG_SAMPLES, True)
     owners, outlined = owners.gather(1, picks), outlined.gather(1, picks)
@@ -80,7 +84,7 @@ def train(batches: list[Path], epochs: int, device: Device, output: Path) -> Non
         optimiser, 1.5e-3, total_steps=epochs * len(batches), pct_start=0.05, cycle_momentum=False
     )
     for epoch in range(epochs):
-        totals = torch.zeros(2)
+        totals = torch.zeros(3)
         for number in torch.randperm(len(batches)).tolist():
             batch = load_file(batches[number], device=device.name)
             features = batch["features"].float() if device.dtype != torch.bfloat16 else batch["features"]
@@ -88,14 +92,17 @@ def train(batches: list[Path], epochs: int, device: Device, output: Path) -> Non
             features = features * functional.dropout(torch.ones_like(features[:, :1, :1]), 0.15)
             with torch.autocast(device.name, torch.bfloat16, enabled=device.dtype == torch.bfloat16):
                 logits, tags = heads(features, normalise(batch["pictures"], device).to(features.dtype))
-            losses = torch.stack([silhouette_loss(logits, batch["labels"]), tag_loss(tags, batch["labels"])])
+            labels = batch["labels"]
+            silhouettes = mask_loss(logits[:, 0], labels > 0, labels == CROWD)
+            head_masks = mask_loss(logits[:, 1], labels & HEAD > 0, labels & HEAD_UNKNOWN > 0)
+            losses = torch.stack([silhouettes, 0.25 * head_masks, 0.6 * tag_loss(tags, labels)])
             optimiser.zero_grad()
             losses.sum().backward()
             torch.nn.utils.clip_grad_norm_(heads.parameters(), 1.0)
             optimiser.step()
             schedule.step()
             totals += losses.detach().cpu() / len(batches)
-        print(f"epoch {epoch + 1}: silhouette loss {totals[0]:.4f}, tag loss {totals[1]:.4f}", flush=True)
+        print(f"epoch {epoch + 1}: silhouette, head and tag losses {totals.numpy().round(4)}", flush=True)
         save_file({name: tensor.to("cpu", torch.float16) for name, tensor in heads.state_dict().items()}, output)
 
 
@@ -103,8 +110,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("people", type=Path, help="a folder with photos/ and COCO's labels.json")
     parser.add_argument("work", type=Path, help="where to keep the backbone's features")
-    parser.add_argument("--frames", type=int, default=16_000)
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--frames", type=int, default=20_000)
+    parser.add_argument("--epochs", type=int, default=7)
     parser.add_argument("--output", type=Path, default=HEADS_FILE)
     options = parser.parse_args()
     device = best_device()

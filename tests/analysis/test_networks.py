@@ -4,10 +4,10 @@ import torch
 from safetensors.torch import load_file
 
 from segue.analysis.backbone import TAPPED_LAYERS, Backbone, fit_input, normalise
-from segue.analysis.checkpoints import BACKBONE_REPOSITORY, backbone_file
+from segue.analysis.checkpoints import BACKBONE_REPOSITORY, BACKBONE_REVISION, backbone_file
 from segue.analysis.device import Device, best_device
 from segue.analysis.networks import Networks
-from segue.analysis.people import label_people
+from segue.analysis.people import label_people, mark_heads
 from segue.analysis.record import PEOPLE_SIZE
 from tests.footage import sample_frames
 
@@ -33,7 +33,7 @@ def test_the_backbone_is_the_makers(models, pictures):
     from transformers import Dinov2Model
 
     pixels = normalise(torch.from_numpy(fit_input(pictures["face"])[None]), EXACT)
-    reference = Dinov2Model.from_pretrained(BACKBONE_REPOSITORY).eval()
+    reference = Dinov2Model.from_pretrained(BACKBONE_REPOSITORY, revision=BACKBONE_REVISION).eval()
     with torch.inference_mode():
         embeddings, features = Backbone(load_file(backbone_file(models)), EXACT)(pixels)
         expected = reference(pixels, output_hidden_states=True)
@@ -47,6 +47,12 @@ def test_people_are_found_and_told_apart(models, pictures):
     prominent = {name: (np.bincount(labels.ravel())[1:] > 0.03 * labels.size).sum() for name, labels in found.items()}
     assert prominent == {"face": 1, "gym_pair": 2, "towers": 0, "walker": 1}
     assert found["face"][10:46, 44:50].all() and not found["face"][:30, :25].any()
+
+
+def test_the_head_is_found(models, pictures):
+    (face,) = Networks(models, best_device()).describe([pictures["face"]])
+    head = mark_heads(face.head_chance, label_people(face.person_chance, face.person_tags, PEOPLE_SIZE))
+    assert head[14:32, 44:50].all() and not head[44:].any()
 
 
 def test_two_people_who_touch_are_two(models, pictures):

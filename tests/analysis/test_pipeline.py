@@ -23,7 +23,8 @@ def test_every_array_is_stored_with_a_row_for_each_of_its_things(segue):
     assert rows["signatures"] == rows["marks"] == shots["frames"] == 280
     assert rows["flow"] == rows["flow_known"] == 93
     assert rows["shot_starts"] == len(shots["shots"])
-    assert 10 < rows["moment_frames"] == rows["crops"] == rows["thumbnails"] == rows["embeddings"] == rows["people"]
+    assert {rows[name] for name in ("crops", "thumbnails", "embeddings", "people", "heads")} == {rows["moment_frames"]}
+    assert rows["moment_frames"] > 10
     thumbnail = cv2.imdecode(np.frombuffer(stored(segue, path, "thumbnails")[3], np.uint8), cv2.IMREAD_COLOR)
     assert thumbnail.shape == (117, 208, 3)
 

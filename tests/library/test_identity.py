@@ -66,8 +66,19 @@ def test_missing_media_is_offline_and_still_drawn(restarted, tmp_path):
 def test_an_overwritten_file_is_never_offered_for_what_it_was(restarted, a):
     segue, bin_ = restarted
     shutil.copy(a, bin_ / "gym_front.mp4")
-    assert best_match(segue, bin_) == []
-    assert segue.json("pairs", "--all")["pairs"] == []
+    for command, key in ((("find", bin_ / "rooftop.mp4"), "matches"), (("pairs",), "pairs")):
+        result = segue.json(*command, "--all", status=1)
+        assert result[key] == [] and result["failed"][0]["reason"].startswith("changed")
+
+
+def test_two_cards_may_take_turns_at_one_path(restarted):
+    segue, bin_ = restarted
+    segue.variables = {}
+    first_card = (bin_ / "gym_front.mp4").rename(bin_.parent / "first card")
+    shutil.copy(SAMPLES / "plant.mp4", bin_ / "gym_front.mp4")
+    assert segue.json("index", bin_)["indexed"] == 1 and best_match(segue, bin_) == []
+    first_card.replace(bin_ / "gym_front.mp4")
+    assert best_match(segue, bin_)[0]["offline"] is False
 
 
 def test_damaged_arrays_are_made_again(restarted):

@@ -32,6 +32,7 @@ class Take:
             "moment_frames": 24 * np.arange(moments),
             "crops": np.zeros((moments, 2)),
             "people": people,
+            "heads": (people > 0) & (np.arange(48) < top + 10)[:, None],
             "embeddings": np.tile(unit_rows(np.random.default_rng(setup).normal(size=384)), (moments, 1)),
             "flow_known": np.empty(0),
         }

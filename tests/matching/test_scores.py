@@ -19,6 +19,12 @@ def canvas(*boxes):
     return labels
 
 
+def pack(labels, head_rows=slice(0, 15)):
+    heads = np.zeros(labels.shape, bool)
+    heads[head_rows] = labels[head_rows] > 0
+    return framing.pack_people(labels, heads)
+
+
 def instance_iou(first, second):
     """The paper's equation 4, by trying every assignment."""
     labels = range(1, max(first.max(), second.max()) + 1)
@@ -40,15 +46,23 @@ fields = st.builds(
 
 @given(canvases, canvases)
 def test_framing_is_instance_iou(first, second):
-    packed = framing.pack_people(first), framing.pack_people(second)
-    assert FRAMING.score(*packed) == pytest.approx(instance_iou(first, second)) == FRAMING.score(*packed[::-1])
+    packed = pack(first), pack(second)
+    parts = FRAMING.parts(*packed)
+    assert parts["silhouettes"] * parts["people"] == pytest.approx(instance_iou(first, second))
+    assert parts == FRAMING.parts(*packed[::-1]) and all(0 <= part <= 1 for part in parts.values())
     assert np.array_equal(FRAMING.sketch(packed[0]), first)
 
 
 def test_one_person_does_not_match_two_in_the_same_outline():
-    one, two = framing.pack_people(canvas((20, 40, 5))), framing.pack_people(canvas((20, 20, 5), (40, 20, 5)))
-    assert FRAMING.parts(one, two) == {"silhouettes": 1, "people": 0.5}
+    one, two = pack(canvas((20, 40, 5))), pack(canvas((20, 20, 5), (40, 20, 5)))
+    assert FRAMING.parts(one, two) == {"silhouettes": 1, "people": 0.5, "heads": 1}
     assert FRAMING.why(one, two).startswith("one person to two people, frame left")
+
+
+def test_a_head_must_meet_a_head():
+    figure = canvas((20, 40, 0))
+    same, lower, headless = (FRAMING.score(pack(figure), pack(figure, slice(*rows))) for rows in ((15,), (5, 20), (0,)))
+    assert 1 == same > lower > FRAMING.good_score >= headless
 
 
 @given(fields, fields)

@@ -52,6 +52,13 @@ def test_a_copy_of_a_match_is_listed_once(segue, people):
     assert [sorted(Path(pair[side]["path"]).stem[:3] for side in "ab") for pair in result["pairs"]] == [["gym", "roo"]]
 
 
+def test_pairs_leave_no_flash_frames(segue, people):
+    pairs = segue.json("pairs", people, "--all")["pairs"]
+    assert len(pairs) > 5
+    for pair in pairs:
+        assert pair["a"]["frame"] >= 15 and segue.json("shots", pair["b"]["path"])["frames"] - pair["b"]["frame"] >= 15
+
+
 def test_bars_and_size_do_not_change_the_framing(segue, tmp_path):
     boxed = np.pad(sample_frames("face.mp4", (320, 180)), [(0, 0), (30, 30), (0, 0), (0, 0)])
     path = encode(tmp_path / "boxed.mp4", from_arrays(boxed))
@@ -87,5 +94,9 @@ def test_nothing_good_is_an_answer(segue, tmp_path, kind, reason):
     assert result["matches"] == [] and reason in result["note"]
 
 
-def test_fault_30_an_empty_library_has_no_pairs(fresh):
+def test_fault_30_a_small_library_gives_no_more_than_it_has(fresh):
     assert fresh.json("pairs")["pairs"] == []
+    query = ("find", SAMPLES / "rooftop.mp4", "--all", "--top", 4)
+    assert names(fresh.json(*query)) == []
+    fresh.run("index", SAMPLES / "gym_front.mp4", SAMPLES / "face.mp4")
+    assert names(fresh.json(*query)) == ["gym_front", "face"]

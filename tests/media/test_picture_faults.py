@@ -12,6 +12,7 @@ from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc
 from PIL import Image, ImageOps
 
 from segue.analysis.frames import small_frames
+from segue.errors import MediaError
 from segue.media.video import Video
 from tests.footage import AB, A, B, add_tone, difference, encode, filtered, from_arrays, remux, shown
 
@@ -106,6 +107,20 @@ def test_fault_12_bt709_and_untagged_hd_use_the_bt709_matrix(tmp_path, size, tag
     assert np.allclose(shown(encode(tmp_path / "hd.mp4", [green], prepare=tagged))[0], (30, 200, 40), atol=3)
 
 
+def test_a_matrix_that_the_scaler_lacks_is_taken_as_untagged(a, tmp_path):
+    def constant_luminance(stream):
+        stream.codec_context.colorspace = 10
+
+    assert difference(shown(encode(tmp_path / "odd.mp4", A, prepare=constant_luminance))[0], shown(a)[0]) < 1
+
+
+def test_half_a_photo_is_refused(a, tmp_path):
+    Image.fromarray(shown(a, (320, 180))[0][0]).save(path := tmp_path / "photo.jpg")
+    os.truncate(path, path.stat().st_size // 2)
+    with pytest.raises(MediaError, match="unreadable"):
+        shown(path)
+
+
 def test_fault_13_a_change_of_size_is_indexed_at_one_size(segue, tmp_path):
     parts = [
         remux(encode(tmp_path / f"{start}.mp4", graph, options={"bf": "0"}), tmp_path / f"{start}.ts", start)
@@ -159,8 +174,9 @@ def test_fault_15_truncated_files_are_named_and_the_rest_is_indexed(fresh, a, ab
         assert (result["indexed"], result["reused"]) == counts
         reasons = {failure["path"]: failure["reason"].partition(":")[0] for failure in result["failed"]}
         assert reasons == {str(half): "incomplete", str(bin_ / "no_index.mp4"): "unreadable"}
-    shots = fresh.json("shots", half, status=1)
+    shots = fresh.json("shots", half)
     assert 30 < shots["frames"] < 60 and shots["shots"][-1]["end_frame"] == shots["frames"]
+    assert shots["failed"][0]["searchable"]
     assert np.array_equal(shown(half)[0], shown(ab)[0][: shots["frames"]])
     assert "outside the clip" in fresh.refusal("find", half, "--at", f"{shots['frames']}f")
 

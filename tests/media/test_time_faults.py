@@ -109,6 +109,29 @@ def test_a_phones_uneven_times_give_its_usual_rate(tmp_path):
     assert shown(encode(tmp_path / "phone.mp4", unevenly(filtered(A)), rate=120))[1].clock.rate == 30
 
 
+def test_a_screen_recording_that_declares_no_rate_is_not_counted_in_milliseconds(tmp_path):
+    def jittered(frames):
+        for number, frame in enumerate(frames):
+            frame.pts, frame.time_base = number * 100 // 3 + number * 7 % 5, Fraction(1, 1000)
+            yield frame
+
+    path = encode(tmp_path / "screen.webm", jittered(filtered(A)), "libvpx", rate=1000)
+    default_duration = bytes.fromhex("23e383 83 0f4240")
+    assert default_duration in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(default_duration, bytes.fromhex("ec 85 0000000000")))
+    assert shown(path)[1].clock.rate in (30, Fraction(30000, 1001))
+
+
+def test_a_timecode_track_at_half_the_pictures_rate_gives_the_same_instant(tmp_path):
+    plain = encode(tmp_path / "plain.mp4", "testsrc2=s=320x180:r=50:d=1", rate=50)
+    path = remux(plain, tmp_path / "50p.mov", tags={"timecode": "01:00:00:20"})
+    assert shown(path)[1].clock.timecode(0) == "01:00:00:20"
+    content = path.read_bytes().replace((180_020).to_bytes(4), (90_020).to_bytes(4))
+    description = (12800).to_bytes(4) + (256).to_bytes(4) + bytes([50])  # time scale, frame duration, frames a second
+    path.write_bytes(content.replace(description, (12800).to_bytes(4) + (512).to_bytes(4) + bytes([25])))
+    assert shown(path)[1].clock.timecode(0) == "01:00:00:40"
+
+
 def test_timestamps_that_restart_are_counted_through(a, tmp_path):
     part = remux(a, tmp_path / "part.ts", shift_seconds=1).read_bytes()
     path = tmp_path / "joined.ts"

@@ -135,6 +135,14 @@ def test_workers_end_with_the_daemon_and_the_next_command_starts_another(fresh, 
     assert not list(fresh.home.library.glob("drafts/*"))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows lets nobody delete a running daemon's folder")
+def test_a_daemon_ends_when_its_folder_is_deleted(fresh):
+    fresh.client()
+    daemon = fresh.daemon()
+    shutil.rmtree(fresh.folder)
+    wait_until(lambda: has_ended(daemon))
+
+
 def test_a_failed_download_says_where_to_put_the_model(tmp_path, a, ab):
     from segue.analysis.checkpoints import backbone_file
 

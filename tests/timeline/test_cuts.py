@@ -60,6 +60,12 @@ def test_the_query_has_one_marker_that_lists_every_match():
     assert marker.metadata["Resolve_OTIO"]["Note"] == marker.comment
 
 
+@pytest.mark.parametrize(("rate", "offered"), [("20", "24000/1001"), ("45000/1499", "30"), ("120", "60"), ("25", "25")])
+def test_the_timeline_has_a_rate_that_an_nle_offers(rate, offered):
+    timeline = read((side(clock=Clock(Fraction(rate))), side()))
+    assert timeline.global_start_time.rate == float(Fraction(offered))
+
+
 def test_a_still_is_held_and_does_not_set_the_rate():
     timeline = read((side("a.png", Clock(Fraction(25)), frames=1, frame=0), side()))
     assert timeline.global_start_time.rate == 24

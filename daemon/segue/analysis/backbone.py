@@ -43,6 +43,13 @@ def normalise(pictures: Tensor, device: Device) -> Tensor:
     return ((unit - unit.new_tensor(_MEAN)) / unit.new_tensor(_DEVIATION)).permute(0, 3, 1, 2).to(device.dtype)
 
 
+def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.device.type == "cpu" and query.dtype == torch.bfloat16:
+        # For so few tokens, torch's fused kernel takes twice as long as this.
+        return ((query * query.shape[-1] ** -0.5) @ key.mT).softmax(dim=-1) @ value
+    return functional.scaled_dot_product_attention(query, key, value)
+
+
 class Backbone:
     def __init__(self, tensors: dict[str, Tensor], device: Device) -> None:
         self._device = device
@@ -70,7 +77,7 @@ class Backbone:
             self._linear(normed, f"{block}.attention.attention.{part}").unflatten(2, (_ATTENTION_HEADS, -1))
             for part in ("query", "key", "value")
         )
-        mixed = functional.scaled_dot_product_attention(*(part.transpose(1, 2) for part in (query, key, value)))
+        mixed = attend(*(part.transpose(1, 2) for part in (query, key, value)))
         attended = self._linear(mixed.transpose(1, 2).flatten(2), f"{block}.attention.output.dense")
         tokens = torch.addcmul(tokens, attended, self._tensors[f"{block}.layer_scale1.lambda1"])
         hidden = functional.gelu(self._linear(self._norm(tokens, f"{block}.norm2"), f"{block}.mlp.fc1"))

@@ -8,6 +8,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from segue.errors import ModelError
 
 BACKBONE_REPOSITORY = "facebook/dinov2-small"
+BACKBONE_REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 BACKBONE_FILE = "model.safetensors"
 HEADS_FILE = Path(__file__).parent / "weights" / "people.safetensors"
 # The heads were trained on exactly these tensors, and would answer nonsense on any others.
@@ -20,11 +21,13 @@ def backbone_file(models_folder: Path) -> Path:
     remedy = f"download {BACKBONE_FILE} from huggingface.co/{BACKBONE_REPOSITORY} and put it at {supplied}"
     if supplied.exists():
         path = supplied
-    elif isinstance(cached := try_to_load_from_cache(BACKBONE_REPOSITORY, BACKBONE_FILE), str):
+    elif isinstance(
+        cached := try_to_load_from_cache(BACKBONE_REPOSITORY, BACKBONE_FILE, revision=BACKBONE_REVISION), str
+    ):
         path = Path(cached)
     else:
         try:
-            path = Path(hf_hub_download(BACKBONE_REPOSITORY, BACKBONE_FILE))
+            path = Path(hf_hub_download(BACKBONE_REPOSITORY, BACKBONE_FILE, revision=BACKBONE_REVISION))
         except Exception as error:  # The hub's client passes on those of its own HTTP library.
             raise ModelError(
                 f"The model {BACKBONE_REPOSITORY} could not be downloaded ({type(error).__name__}). "

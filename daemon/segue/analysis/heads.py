@@ -4,14 +4,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from segue.analysis.backbone import TAPPED_LAYERS, WIDTH
+from segue.analysis.backbone import TAPPED_LAYERS, WIDTH, attend
 
 TAG_SIZE = 8
-TAGS_PER_PATCH = 3
 SAME_PERSON_DISTANCE = 2.0
 _CHANNELS = 192
-_DETAIL_CHANNELS = 8
-_DETAIL_PER_PATCH = 7
+_DETAIL_CHANNELS = 32
+_CELLS_PER_PATCH = 4
+_TAGS_PER_PATCH = 3
 
 
 class _Mixer(nn.Module):
@@ -30,7 +30,7 @@ class _Mixer(nn.Module):
     def forward(self, grid: Tensor) -> Tensor:
         grid = grid + self.local(grid.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
         parts = self.attention_in(self.attention_norm(grid)).flatten(1, 2).unflatten(2, (3, 2, -1))
-        mixed = functional.scaled_dot_product_attention(*parts.permute(2, 0, 3, 1, 4))
+        mixed = attend(*parts.permute(2, 0, 3, 1, 4))
         grid = grid + self.attention_out(mixed.transpose(1, 2).flatten(2)).view_as(grid)
         return grid + self.feed(grid)
 
@@ -41,25 +41,33 @@ class PeopleHeads(nn.Module):
         self.project = nn.Linear(WIDTH * len(TAPPED_LAYERS), _CHANNELS)
         self.place = nn.Linear(2, _CHANNELS)
         self.trunk = nn.Sequential(_Mixer(), _Mixer(), _Mixer(), nn.LayerNorm(_CHANNELS))
-        self.tags = nn.Linear(_CHANNELS, TAG_SIZE * TAGS_PER_PATCH**2)
-        self.detail = nn.Linear(_CHANNELS, _DETAIL_CHANNELS * _DETAIL_PER_PATCH**2)
-        self.edges = nn.Conv2d(3, _DETAIL_CHANNELS, 4, stride=2, padding=1)
-        self.outline = nn.Sequential(
-            nn.Conv2d(2 * _DETAIL_CHANNELS, 16, 3, padding=1), nn.ReLU(), nn.Conv2d(16, 1, 3, padding=1)
+        self.tags = nn.Linear(_CHANNELS, TAG_SIZE * _TAGS_PER_PATCH**2)
+        self.detail = nn.Linear(_CHANNELS, _DETAIL_CHANNELS * _CELLS_PER_PATCH**2)
+        self.edges = nn.Sequential(nn.Conv2d(3, 16, 4, stride=2, padding=1), nn.ReLU(), _convolution(16, 1))
+        self.refine = nn.ModuleList(
+            nn.Sequential(nn.ReLU(), _convolution(_DETAIL_CHANNELS, reach)) for reach in (1, 2, 1)
         )
+        self.masks = nn.Conv2d(_DETAIL_CHANNELS, 2, 1)
 
     def forward(self, features: Tensor, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        """Person logits at half the pixels' size, and a coarser field of tags.
+        """Logits for a person and for a person's head, and a coarser field of tags.
 
         Two places belong to one person when their tags lie within `SAME_PERSON_DISTANCE`.
         """
-        axes = (torch.linspace(-1, 1, count, device=features.device) for count in features.shape[1:3])
+        rows, columns = features.shape[1:3]
+        axes = (torch.linspace(-1, 1, count, device=features.device) for count in (rows, columns))
         places = torch.stack(torch.meshgrid(*axes, indexing="ij"), dim=2).to(features.dtype)
         grid = self.trunk(self.project(features) + self.place(places))
-        detail = _unfold_patches(self.detail(grid), _DETAIL_PER_PATCH)
-        logits = detail[:, :1] + self.outline(torch.cat([detail, self.edges(pixels).relu()], dim=1))
-        tags = _unfold_patches(self.tags(grid), TAGS_PER_PATCH)
-        return logits.float(), tags.float()
+        size = 2 * _CELLS_PER_PATCH * rows, 2 * _CELLS_PER_PATCH * columns
+        small = functional.interpolate(pixels.float(), size, mode="bilinear").to(pixels.dtype)
+        detail = _unfold_patches(self.detail(grid), _CELLS_PER_PATCH) + self.edges(small)
+        for layer in self.refine:
+            detail = detail + layer(detail)
+        return self.masks(detail).float(), _unfold_patches(self.tags(grid), _TAGS_PER_PATCH).float()
+
+
+def _convolution(channels_in: int, reach: int) -> nn.Conv2d:
+    return nn.Conv2d(channels_in, _DETAIL_CHANNELS, 3, padding=reach, dilation=reach)
 
 
 def _unfold_patches(grid: Tensor, side: int) -> Tensor:

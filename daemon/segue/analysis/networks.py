@@ -19,6 +19,7 @@ from segue.arrays import Bytes, Floats
 class Description:
     embedding: Floats
     person_chance: Floats
+    head_chance: Floats
     person_tags: Floats
 
 
@@ -38,6 +39,6 @@ class Networks:
                 pixels = normalise(batch, self.device)
                 embeddings, features = self._backbone(pixels)
                 logits, tags = self._heads(features, pixels)
-                outputs = (embeddings, logits[:, 0].sigmoid(), tags.permute(0, 2, 3, 1).contiguous())
+                outputs = (embeddings, *logits.sigmoid().unbind(1), tags.permute(0, 2, 3, 1).contiguous())
                 descriptions += map(Description, *(output.cpu().numpy() for output in outputs))
         return descriptions

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from segue.analysis.heads import SAME_PERSON_DISTANCE
-from segue.arrays import Array, Bytes, Floats
+from segue.arrays import Array, Bytes, Flags, Floats
 
 MOST_PEOPLE = 8
 _SMALLEST_PERSON = 0.003
@@ -18,14 +18,13 @@ def label_people(chance: Floats, tags: Floats, size: tuple[int, int]) -> Bytes:
 
     `chance` is each place's chance of showing a person, and `tags` is (rows, columns, channels).
     """
-    shrinking = size[0] < chance.shape[1]
-    chances = cv2.resize(chance, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+    chances = cv2.resize(chance, size)
     labels = np.zeros(chances.shape, np.uint8)
     inside = chances > 0.5
     smallest = _SMALLEST_PERSON * labels.size
     if inside.sum() < smallest:
         return labels
-    points = cv2.resize(tags, size, interpolation=cv2.INTER_LINEAR)[inside]
+    points = cv2.resize(tags, size)[inside]
     owners = _distances(points, _centres(points, smallest)).argmin(axis=1)
     areas = np.bincount(owners)
     confidence = np.bincount(owners, chances[inside]) / np.maximum(areas, 1)
@@ -34,6 +33,10 @@ def label_people(chance: Floats, tags: Floats, size: tuple[int, int]) -> Bytes:
     label_of[kept[:MOST_PEOPLE]] = np.arange(1, len(kept[:MOST_PEOPLE]) + 1)
     labels[inside] = label_of[owners]
     return labels
+
+
+def mark_heads(chance: Floats, people: Bytes) -> Flags:
+    return (cv2.resize(chance, people.shape[::-1]) > 0.5) & (people > 0)
 
 
 def _centres(points: Array, smallest: float) -> Array:

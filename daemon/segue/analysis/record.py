@@ -25,6 +25,7 @@ MAKERS = {
     "thumbnails": "jpeg-1",
     "embeddings": "facebook/dinov2-small",
     "people": "facebook/dinov2-small+people-1",
+    "heads": "facebook/dinov2-small+people-1",
 }
 """Each array's name, and the model or method that makes it. A change to what an array holds needs a new maker."""
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import grpc
@@ -106,6 +106,8 @@ def _start_daemon(home: Home) -> Endpoint:
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    with suppress(OSError):  # the last daemon's log may say why it ended
+        home.log.replace(home.log.with_suffix(".previous.log"))
     with home.log.open("wb") as log:
         daemon = subprocess.Popen(
             [sys.executable, "-P", "-m", "segue.service"],

@@ -160,7 +160,8 @@ def _show(result: Any, print_table: Callable[[Any], None], as_json: bool) -> int
     sys.stdout.flush()
     for failure in result.failed:
         report.complain(f"{failure.path}: {failure.reason}.")
-    return 1 if result.failed else 0
+    is_index = isinstance(result, api.IndexResult)
+    return int(any(is_index or not failure.searchable for failure in result.failed))
 
 
 def _fail(message: str, exit_status: int) -> int:

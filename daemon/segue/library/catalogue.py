@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import IntEnum
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -26,10 +27,21 @@ class Media:
     info: MediaInfo
 
 
+class Presence(IntEnum):
+    ONLINE = 0
+    CHANGED = 1
+    """The file has been written to since, so nothing says what it holds."""
+    OFFLINE = 2
+
+
 @dataclass(frozen=True)
 class Location:
     path: Path
-    online: bool
+    presence: Presence
+
+    @property
+    def is_offline(self) -> bool:
+        return self.presence is not Presence.ONLINE
 
 
 class Library:
@@ -59,7 +71,7 @@ class Library:
         timing = (rate_text(clock.rate), clock.start_count, clock.drop_frame, info.frames)
         with self._transaction() as database:
             database.execute(
-                "INSERT INTO media VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+                "INSERT INTO media VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET "
                 "(rate, start_count, drop_frame, frames, width, height, seekable, defect) = (?, ?, ?, ?, ?, ?, ?, ?)",
                 (media.id, *(*timing, info.width, info.height, info.seekable, info.defect) * 2),
             )
@@ -83,7 +95,7 @@ class Library:
             database.execute("REPLACE INTO locations VALUES (?, ?, ?, ?, ?)", row)
 
     def id_at(self, path: Path, stamp: Stamp) -> str | None:
-        statement = "SELECT media_id FROM locations WHERE path = ? AND size = ? AND modified_ns = ?"
+        statement = "SELECT media_id FROM locations WHERE path = ? AND size = ? AND modified_ns = ? ORDER BY rowid DESC"
         rows = self._query(statement, (str(path), stamp.size, stamp.modified_ns))
         return rows[0][0] if rows else None
 
@@ -92,16 +104,17 @@ class Library:
         return rows[0][0] if rows else None
 
     def locate(self, media_id: str) -> Location | None:
-        """A file that holds the media now, else where it was last seen; None if all its places hold something else."""
-        offline = None
-        statement = "SELECT path, size, modified_ns FROM locations WHERE media_id = ? ORDER BY rowid"
-        for path, size, modified_ns in self._query(statement, (media_id,)):
+        """The media's best place; None if each of its places is known to hold other media now."""
+        found = []
+        for (name,) in self._query("SELECT path FROM locations WHERE media_id = ? ORDER BY rowid DESC", (media_id,)):
             try:
-                if Stamp.of(Path(path)) == Stamp(size, modified_ns):
-                    return Location(Path(path), online=True)
+                holder = self.id_at(Path(name), Stamp.of(Path(name)))
             except OSError:
-                offline = Location(Path(path), online=False)
-        return offline
+                found.append(Location(Path(name), Presence.OFFLINE))
+                continue
+            if holder in (media_id, None):
+                found.append(Location(Path(name), Presence.ONLINE if holder else Presence.CHANGED))
+        return min(found, key=lambda location: location.presence, default=None)
 
     def _array_file(self, media_id: str) -> Path:
         return self._arrays / f"{media_id}.npz"

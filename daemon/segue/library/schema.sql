@@ -20,12 +20,14 @@ CREATE TABLE arrays (
 ) WITHOUT ROWID;
 
 -- Where each piece of media has been seen, and how the file there looked at the time.
+-- One path can have held several: camera cards share a mount point and their clips' names.
 CREATE TABLE locations (
-    path        TEXT PRIMARY KEY,
+    path        TEXT NOT NULL,
     media_id    TEXT NOT NULL REFERENCES media ON DELETE CASCADE,
     size        INTEGER NOT NULL,
     modified_ns INTEGER NOT NULL,
-    fingerprint TEXT NOT NULL
+    fingerprint TEXT NOT NULL,
+    PRIMARY KEY (path, media_id)
 );
 CREATE INDEX locations_by_media ON locations (media_id);
 CREATE INDEX locations_by_fingerprint ON locations (fingerprint);

@@ -1,12 +1,15 @@
 """One piece of media's shots and moments."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from segue.analysis.record import Record
 from segue.arrays import Integers
 from segue.library.catalogue import Media
+
+_LEAST_SECONDS_IN_VIEW = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,28 @@ class Clip:
     def shot_around(self, frame: int) -> range:
         (shot,) = self.shots_of(np.array([frame]))
         return range(*self.shot_edges[shot : shot + 2].tolist())
+
+    def incoming_moments(self) -> Integers:
+        """The moments that can be cut to: those with some of their shot left to play, and each shot's first."""
+        shots = self.shots_of(self.moment_frames)
+        has_room = self.shot_edges[shots + 1] - self.moment_frames >= self._least_frames_in_view
+        return np.flatnonzero(has_room | (np.diff(shots, prepend=-1) > 0))
+
+    @cached_property
+    def outgoing_frames(self) -> Integers:
+        """For each moment, the frame to cut away on, or -1.
+
+        A moment at the head of its shot would leave a flash frame. It stands for a later frame too, unless the
+        picture changes so fast that the next moment is nearer to that.
+        """
+        shots = self.shots_of(self.moment_frames)
+        earliest = np.minimum(self.shot_edges[shots] + self._least_frames_in_view, self.shot_edges[shots + 1] - 1)
+        frames = np.maximum(self.moment_frames, earliest)
+        return np.where(self.moments_near(frames) == np.arange(len(frames)), frames, -1)
+
+    @property
+    def _least_frames_in_view(self) -> int:
+        return self.media.info.clock.frames_in(_LEAST_SECONDS_IN_VIEW)
 
     def moments_near(self, frames: Integers) -> Integers:
         """The nearest moment in each frame's own shot, or -1 where the shot has none."""

@@ -15,9 +15,8 @@ from segue.matching.kind import Side, unit_rows
 from segue.matching.kinds import KINDS
 from segue.matching.recall import CueIndex
 
-# Cosines between backbone embeddings, above which two moments show one set-up.
-_SAME_MOMENT = 0.72
-_SAME_SHOT = 0.72
+# The cosine between backbone embeddings from which two moments, or two shots, show one set-up.
+_SAME_SETUP = 0.72
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,10 @@ class Corpus:
         clip = Clip.read(media, record)
         embeddings = record.rows("embeddings")
         _, starts, shots = np.unique(clip.shots_of(clip.moment_frames), return_index=True, return_inverse=True)
-        cues = {name: kind.cues(clip, record, clip.moment_frames, Side.INCOMING) for name, kind in KINDS.items()}
+        incoming = clip.incoming_moments()
+        cues = {
+            name: kind.cues(clip, record, clip.moment_frames[incoming], Side.INCOMING) for name, kind in KINDS.items()
+        }
         with self._adding:
             number, first = len(self._clips), len(self._shots.rows)
             self._clips.append(clip)
@@ -55,7 +57,7 @@ class Corpus:
             self._embeddings.append(embeddings)
             self._shot_embeddings.append(unit_rows(np.add.reduceat(embeddings.astype(np.float32), starts)))
             for name, index in self.indexes.items():
-                index.add(first + cues[name].positions, cues[name])
+                index.add(first + incoming[cues[name].positions], cues[name])
             self._numbers[media.id] = number
 
     def media_ids(self) -> list[str]:
@@ -67,10 +69,11 @@ class Corpus:
     def first_moment(self, clip: Clip) -> int:
         return self._first_moments[self._numbers[clip.media.id]]
 
-    def point(self, moment: int) -> Point:
+    def point(self, moment: int, side: Side = Side.INCOMING) -> Point:
         number = self._clip_numbers.rows[moment]
         clip = self._clips[number]
-        return Point(clip, int(clip.moment_frames[moment - self._first_moments[number]]))
+        frames = clip.moment_frames if side is Side.INCOMING else clip.outgoing_frames
+        return Point(clip, int(frames[moment - self._first_moments[number]]))
 
     def shots(self, moments: Integers) -> Integers:
         return self._shots.rows[moments]
@@ -85,4 +88,4 @@ class Corpus:
         both = np.append(others, moment).astype(np.intp)
         moments = self._embeddings.rows[both].astype(np.float32)
         shots = self._shot_embeddings.rows[self.shots(both)].astype(np.float32)
-        return (moments[:-1] @ moments[-1] >= _SAME_MOMENT) | (shots[:-1] @ shots[-1] >= _SAME_SHOT)
+        return (moments[:-1] @ moments[-1] >= _SAME_SETUP) | (shots[:-1] @ shots[-1] >= _SAME_SETUP)

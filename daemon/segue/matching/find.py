@@ -14,6 +14,7 @@ _FIRST_RECALL = 400
 _WIDEST_RECALL = 30_000
 _TAIL = 24
 _NO_PICTURE = "This frame is black, blank or colour bars, so nothing can match it. Try another frame."
+_NO_MOMENT = "This shot is too brief, or is all dissolve, to be matched. Try a frame in another shot."
 
 
 def find_matches(
@@ -27,8 +28,10 @@ def find_matches(
     """`is_listable` is asked only about clips that would otherwise be listed, so it may look at the disk."""
     kind, frames = wish.kind, np.array([query.frame])
     (nearest,) = query.clip.moments_near(frames)
-    if nearest < 0 or record.rows("marks", query.frame, query.frame + 1)[0] & (Mark.BLANK | Mark.BARS).value:
+    if record.rows("marks", query.frame, query.frame + 1)[0] & (Mark.BLANK | Mark.BARS).value:
         return Answer([], _NO_PICTURE)
+    if nearest < 0:
+        return Answer([], _NO_MOMENT)
     cues = kind.cues(query.clip, record, frames, Side.OUTGOING)
     if not cues.details:
         return Answer([], kind.nothing_here)

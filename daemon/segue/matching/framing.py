@@ -1,10 +1,12 @@
-"""Framing: people of the same size and shape in the same place, scored by the paper's Instance IoU."""
+"""Framing: people of the same size and shape in the same place, by the paper's Instance IoU and by their heads."""
+
+import math
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from segue.analysis.record import PEOPLE_SIZE, Record
-from segue.arrays import Array, Bytes, Floats, Integers
+from segue.arrays import Array, Bytes, Flags, Floats, Integers
 from segue.matching.clip import Clip
 from segue.matching.kind import Cues, Kind, Side, unit_rows
 
@@ -12,11 +14,13 @@ from segue.matching.kind import Cues, Kind, Side, unit_rows
 ROWS, COLUMNS = PEOPLE_SIZE[1], 112
 _BLOCK_ROWS, _BLOCK_COLUMNS = 6, 7
 _SMALLEST_CAST = 0.025 * ROWS * ROWS
+_HEADS_APART = 0.5
+_NO_HEADS = 0.75
 _COUNTS = ("one person", "two people", "three people")
 
 
 class Framing(Kind):
-    """A detail is one row of bits for each person."""
+    """A detail is rows of bits: the first for all the heads, and then one for each person."""
 
     name = "framing"
     dimensions = (ROWS // _BLOCK_ROWS) * (COLUMNS // _BLOCK_COLUMNS)
@@ -30,54 +34,72 @@ class Framing(Kind):
             return Cues.none()
         moments = moments[positions]
         first, stop = int(moments[0]), int(moments[-1]) + 1
-        people = record.rows("people", first, stop)[moments - first]
-        side_bars, top_bars = record.rows("crops", first, stop)[moments - first].T
-        info = clip.media.info
-        canvases = _on_canvas(people, info.width / info.height * (1 - 2 * side_bars) / (1 - 2 * top_bars))
-        by_rows = (canvases > 0).reshape(len(canvases), -1, _BLOCK_ROWS, COLUMNS).sum(axis=2, dtype=np.uint8)
-        blocks = by_rows.reshape(len(canvases), -1, _BLOCK_COLUMNS).sum(axis=2)
-        peopled = blocks.sum(axis=1) >= _SMALLEST_CAST
-        return Cues(positions[peopled], unit_rows(blocks[peopled]), [pack_people(one) for one in canvases[peopled]])
+        people, heads, crops = (
+            record.rows(name, first, stop)[moments - first] for name in ("people", "heads", "crops")
+        )
+        anyone = people.any(axis=(1, 2))
+        info, (side_bars, top_bars) = clip.media.info, crops[anyone].T
+        aspects = info.width / info.height * (1 - 2 * side_bars) / (1 - 2 * top_bars)
+        people, heads = _on_canvas(people[anyone], aspects), _on_canvas(heads[anyone], aspects)
+        blocks = _block_areas(people > 0)
+        peopled = np.flatnonzero(blocks.sum(axis=1) >= _SMALLEST_CAST)
+        vectors = unit_rows((blocks + _block_areas(heads))[peopled])
+        return Cues(positions[anyone][peopled], vectors, [pack_people(people[one], heads[one]) for one in peopled])
 
     def parts(self, outgoing: Array, incoming: Array) -> dict[str, float]:
+        """`silhouettes` is the IoU of everyone together; times `people` it is the Instance IoU."""
         shared = np.bitwise_count(outgoing[:, None] & incoming).sum(axis=2)
-        overlap = int(shared.sum())
-        if not overlap:
-            return {"silhouettes": 0.0, "people": 0.0}
-        union = int(np.bitwise_count(outgoing).sum() + np.bitwise_count(incoming).sum()) - overlap
-        paired = int(shared[linear_sum_assignment(shared, maximize=True)].sum())
-        return {"silhouettes": overlap / union, "people": paired / overlap}
+        (first_heads, *first), (second_heads, *second) = _areas(outgoing), _areas(incoming)
+        on_heads, by_person = int(shared[0, 0]), shared[1:, 1:]
+        overlap = int(by_person.sum())
+        paired = int(by_person[linear_sum_assignment(by_person, maximize=True)].sum())
+        # Outlines alone let a face match a back or a hand. The eye goes to the head, and wants to stay there.
+        heads = _NO_HEADS
+        if first_heads or second_heads:
+            heads = _HEADS_APART + (1 - _HEADS_APART) * math.sqrt(on_heads / (first_heads + second_heads - on_heads))
+        silhouettes = overlap / (sum(first) + sum(second) - overlap)
+        return {"silhouettes": silhouettes, "people": paired / max(overlap, 1), "heads": heads}
 
     def why(self, outgoing: Array, incoming: Array) -> str:
-        casts = dict.fromkeys(_cast(detail) for detail in (outgoing, incoming))
+        casts = " to ".join(dict.fromkeys(_cast(detail) for detail in (outgoing, incoming)))
         across = np.nonzero(self.sketch(incoming))[1].mean() - COLUMNS / 2
         place = "centre" if abs(across) < ROWS / 6 else "left" if across < 0 else "right"
-        return (
-            f"{' to '.join(casts)}, frame {place}; outlines overlap {self.parts(outgoing, incoming)['silhouettes']:.0%}"
-        )
+        parts = self.parts(outgoing, incoming)
+        heads = ", heads line up" if parts["heads"] > 0.85 else ""
+        return f"{casts}, frame {place}; outlines overlap {parts['silhouettes']:.0%}{heads}"
 
     def sketch(self, detail: Array) -> Array:
-        masks = np.unpackbits(detail.view(np.uint8), axis=1).reshape(-1, ROWS, COLUMNS)
+        masks = np.unpackbits(detail[1:].view(np.uint8), axis=1).reshape(-1, ROWS, COLUMNS)
         return (masks * np.arange(1, len(masks) + 1, dtype=np.uint8)[:, None, None]).max(axis=0)
 
 
-def pack_people(canvas: Bytes) -> Array:
-    labels = np.arange(1, canvas.max() + 1, dtype=np.uint8)
-    return np.packbits(canvas.ravel() == labels[:, None], axis=1).view(np.uint64)
+def pack_people(people: Bytes, heads: Flags) -> Array:
+    masks = people.ravel() == np.arange(people.max() + 1, dtype=np.uint8)[:, None]
+    masks[0] = heads.ravel()
+    return np.packbits(masks, axis=1).view(np.uint64)
 
 
-def _on_canvas(people: Bytes, aspects: Floats) -> Bytes:
-    canvases = np.zeros((len(people), ROWS, COLUMNS), np.uint8)
+def _on_canvas(maps: Array, aspects: Floats) -> Array:
+    canvases = np.zeros((len(maps), ROWS, COLUMNS), maps.dtype)
     for aspect in np.unique(aspects):
         across = (np.arange(COLUMNS) + 0.5 - COLUMNS / 2) / (ROWS * aspect) + 0.5
         inside = np.flatnonzero((across >= 0) & (across < 1))
-        columns = (across[inside] * people.shape[2]).astype(np.intp)
+        columns = (across[inside] * maps.shape[2]).astype(np.intp)
         if len(inside):
-            canvases[aspects == aspect, :, inside[0] : inside[-1] + 1] = people[aspects == aspect].take(columns, axis=2)
+            canvases[aspects == aspect, :, inside[0] : inside[-1] + 1] = maps[aspects == aspect].take(columns, axis=2)
     return canvases
 
 
+def _block_areas(masks: Flags) -> Array:
+    bands = masks.reshape(-1, _BLOCK_ROWS, COLUMNS).sum(axis=1, dtype=np.uint8)
+    return bands.reshape(-1, Framing.dimensions, _BLOCK_COLUMNS) @ np.ones(_BLOCK_COLUMNS, np.float32)
+
+
+def _areas(detail: Array) -> list[int]:
+    return np.bitwise_count(detail).sum(axis=1).tolist()
+
+
 def _cast(detail: Array) -> str:
-    areas = np.bitwise_count(detail).sum(axis=1)
-    prominent = int((areas >= areas.max() / 6).sum())
+    _, *areas = _areas(detail)
+    prominent = sum(area >= max(areas) / 6 for area in areas)
     return _COUNTS[prominent - 1] if prominent <= len(_COUNTS) else "a group"

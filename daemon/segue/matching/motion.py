@@ -11,10 +11,11 @@ from segue.matching.kind import Cues, Kind, Side, unit_rows
 
 ROWS, COLUMNS = 9, 16
 _INTERVALS = 3
-_FEWEST_INTERVALS = 2
+# The last interval of an outgoing shot may straddle its cut. An incoming one must have the half second to run.
+_FEWEST_INTERVALS = {Side.OUTGOING: _INTERVALS - 1, Side.INCOMING: _INTERVALS}
 # Speeds are in picture heights a second, as the root mean square over the frame.
 _STILL_SPEED = 0.03
-_PLAIN_SPEED = 0.25
+_PLAIN_SPEED = 0.6
 _LEAST_STEADINESS = 0.7
 _SPEED_WEIGHT_IN_RECALL = 0.5
 _DIRECTIONS = ("right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right")
@@ -51,7 +52,7 @@ class Motion(Kind):
         fields = totals / np.maximum(counts, 1)[:, None, None, None]
         # Shake, and an estimate that is lost, point another way in each interval.
         steady = _speed(totals) >= _LEAST_STEADINESS * _speed(flows).sum(axis=1)
-        positions = np.flatnonzero((counts >= _FEWEST_INTERVALS) & steady & (_speed(fields) >= _STILL_SPEED))
+        positions = np.flatnonzero((counts >= _FEWEST_INTERVALS[side]) & steady & (_speed(fields) >= _STILL_SPEED))
         return Cues(positions, _vectors(fields[positions]), list(fields[positions].astype(np.float16)))
 
     def parts(self, outgoing: Array, incoming: Array) -> dict[str, float]:
@@ -61,7 +62,7 @@ class Motion(Kind):
             "direction": min(max(float(first @ second) / (slower * faster), 0.0), 1.0),
             "speed": (slower / faster) ** 0.4,
             # Two slow drifts agree perfectly, and nobody would notice.
-            "strength": min(slower / math.sqrt(ROWS * COLUMNS) / _PLAIN_SPEED, 1.0) ** 0.15,
+            "strength": min(slower / math.sqrt(ROWS * COLUMNS) / _PLAIN_SPEED, 1.0) ** 0.2,
         }
 
     def why(self, outgoing: Array, incoming: Array) -> str:

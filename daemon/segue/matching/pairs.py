@@ -35,9 +35,12 @@ class PairSearch:
         for done, clip in enumerate(clips):
             self._on_progress(0.4 * done / len(clips))
             with open_record(clip.media.id) as record:
-                for side, index in ((Side.OUTGOING, self._outgoing), (Side.INCOMING, self._incoming)):
-                    cues = kind.cues(clip, record, clip.moment_frames, side)
-                    index.add(self._corpus.first_moment(clip) + cues.positions, cues)
+                for side, index, frames, moments in (
+                    (Side.OUTGOING, self._outgoing, clip.outgoing_frames, np.flatnonzero(clip.outgoing_frames >= 0)),
+                    (Side.INCOMING, self._incoming, clip.moment_frames, clip.incoming_moments()),
+                ):
+                    cues = kind.cues(clip, record, frames[moments], side)
+                    index.add(self._corpus.first_moment(clip) + moments[cues.positions], cues)
         if len(self._incoming) > _PARTITION_ABOVE:
             self._incoming.partition()
         scored = [
@@ -92,7 +95,7 @@ class PairSearch:
                 first, second = (corpus.same_setup(one, chosen.ravel()).reshape(-1, 2).any(axis=1) for one in moments)
                 if (first & second).any() or max(first.sum(), second.sum()) >= _MOST_USES_OF_A_SETUP:
                     continue
-            outgoing, incoming = map(corpus.point, moments)
+            outgoing, incoming = map(corpus.point, moments, (Side.OUTGOING, Side.INCOMING))
             yield Match(wish.kind, outgoing, incoming, (self._outgoing.details[a], self._incoming.details[b]))
             chosen = np.vstack([chosen, moments])
             if len(chosen) == wish.top:

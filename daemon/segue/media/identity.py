@@ -20,7 +20,8 @@ class Stamp:
     @classmethod
     def of(cls, path: Path) -> "Stamp":
         status = path.stat()
-        return cls(status.st_size, status.st_mtime_ns)
+        # A camera with an unset clock can give a time that does not fit the catalogue's 64 bits.
+        return cls(status.st_size, status.st_mtime_ns % 2**63)
 
 
 def content_id(path: Path, on_progress: Callable[[float], None]) -> str:

@@ -1,6 +1,7 @@
 """What a file's headers and packets say, without decoding it."""
 
 import contextlib
+import dataclasses
 import itertools
 import statistics
 from fractions import Fraction
@@ -61,7 +62,7 @@ def picture_stream(container: InputContainer) -> VideoStream:
 def nominal_rate(path: Path, stream: VideoStream) -> Fraction:
     """The rate at which an NLE counts the file's frames."""
     declared = stream.guessed_rate or stream.average_rate or _RATE_OF_STILLS
-    if stream.average_rate and abs(stream.average_rate / declared - 1) > Fraction(1, 100):
+    if not stream.average_rate or abs(stream.average_rate / declared - 1) > Fraction(1, 100):
         declared = _rate_from_packets(path, stream.index, declared)
     if declared > MAX_RATE:
         raise MediaError(f"unsupported: its rate is over {MAX_RATE} frames a second. Conform it to a playback rate")
@@ -87,8 +88,20 @@ def embedded_clock(container: InputContainer, stream: VideoStream, rate: Fractio
     for tags in (stream.metadata, container.metadata, *(other.metadata for other in container.streams)):
         for label in (value for key, value in tags.items() if key.lower() == "timecode"):
             with contextlib.suppress(WrongCallError):
-                return Clock.starting_at(rate, label)
+                return _at_its_tracks_rate(container, Clock.starting_at(rate, label), label)
     return Clock(rate)
+
+
+def _at_its_tracks_rate(container: InputContainer, clock: Clock, label: str) -> Clock:
+    """Cameras often give 50p and 60p a timecode track at half the rate. The count that the track stores tells."""
+    counters = [one.index_entries[0] for one in container.streams.data if len(one.index_entries) == 1]
+    for counter in counters if clock.rate > 30 else ():
+        with Path(container.name).open("rb") as file, contextlib.suppress(WrongCallError):
+            file.seek(counter.pos)
+            half = Clock.starting_at(clock.rate / 2, label)
+            if int.from_bytes(file.read(4)) == half.start_count != clock.start_count:
+                return dataclasses.replace(clock, start_count=2 * half.start_count)
+    return clock
 
 
 def declared_seconds(container: InputContainer, stream: VideoStream) -> Fraction:

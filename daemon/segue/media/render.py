@@ -11,7 +11,8 @@ from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoRef
 from segue.arrays import Array, Bytes
 from segue.media.hdr import HDR_TRANSFERS, tone_map
 
-_UNSPECIFIED_MATRIX = 2
+# ITU-T H.273's codes for the matrices that the scaler can undo. Others are taken as untagged.
+_SCALABLE_MATRICES = {0, 1, 4, 5, 6, 7, 9}
 _SD_HEIGHT = 576
 _SD_WIDTH = 1024
 
@@ -77,7 +78,7 @@ class Renderer:
 
 def _assumed_matrix(frame: VideoFrame, is_hdr: bool) -> Colorspace | None:
     """Players take untagged HD for BT.709, where FFmpeg would use BT.601."""
-    if frame.colorspace != _UNSPECIFIED_MATRIX:
+    if frame.colorspace in _SCALABLE_MATRICES:
         return None
     if is_hdr:
         return Colorspace.BT2020

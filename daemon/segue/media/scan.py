@@ -17,6 +17,7 @@ _SIDECAR_SUFFIXES = frozenset(
     ".aaf .ale .bim .cdl .cfa .cpi .csv .cube .db .drp .edl .fcpxml .html .ini .json .log .lrv .m3u .m3u8 .md .md5 "
     ".mhl .mpl .otio .pdf .pek .prproj .rmd .srt .svg .thm .tsv .txt .vtt .xml .xmp .zip".split()
 )
+_SYSTEM_FOLDERS = ("$recycle.bin", "system volume information", "lost+found", "@eadir", "#recycle", "__macosx")
 
 
 @dataclass
@@ -55,6 +56,10 @@ def existing_file(path: Path) -> Path:
     return resolved
 
 
+def _is_litter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS
+
+
 def _walk(top: Path, listing: Listing, seen_folders: set[Path]) -> None:
     pending = [top]
     while pending:
@@ -63,7 +68,7 @@ def _walk(top: Path, listing: Listing, seen_folders: set[Path]) -> None:
             if path.is_dir():
                 if (folder := path.resolve()) not in seen_folders:
                     seen_folders.add(folder)
-                    pending += sorted((one for one in folder.iterdir() if one.name[0] != "."), reverse=True)
+                    pending += sorted((one for one in folder.iterdir() if not _is_litter(one.name)), reverse=True)
             elif (suffix := path.suffix.lower()) in _SIDECAR_SUFFIXES:
                 continue
             elif path.is_file():

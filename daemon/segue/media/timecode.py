@@ -26,6 +26,11 @@ def snap_rate(rate: Fraction, tolerance: Fraction = _ROUNDED_RATE_TOLERANCE) -> 
     return nearest if abs(nearest - rate) <= nearest * tolerance else rate
 
 
+def timeline_rate(rate: Fraction) -> Fraction:
+    """The nearest rate that NLEs offer for a timeline."""
+    return min((standard for standard in STANDARD_RATES if standard <= 60), key=lambda standard: abs(standard - rate))
+
+
 def rate_text(rate: Fraction) -> str:
     return f"{rate.numerator}/{rate.denominator}"
 

@@ -48,6 +48,8 @@ class Video:
     def _start(self) -> None:
         self._stream = stream = probe.picture_stream(self._container)
         stream.thread_type = "AUTO"
+        if self._container.format.name in ("image2", "jpeg_pipe"):
+            stream.codec_context.options = {"err_detect": "explode"}  # or half a JPEG passes for a whole one
         self._completeness = Completeness(self._container, stream)
         self._has_display_times = False
         self._may_jump = Flags.ts_discont in Flags(self._container.format.flags)

@@ -15,6 +15,7 @@ from segue.service.pool import Pool
 from segue.service.supervisor import Supervisor
 
 _GRACE_SECONDS = 0.5
+_HOME_CHECK_SECONDS = 2
 
 
 async def serve(home: Home, port: int, supervisor: Supervisor, workers: int) -> None:
@@ -32,10 +33,15 @@ async def serve(home: Home, port: int, supervisor: Supervisor, workers: int) -> 
     server, address = rpc.bind(token, port)
     handlers = Handlers(home, Library(home.library), Pool(supervisor, workers), address, stop)
     await rpc.start(server, handlers)
-    home.publish(Endpoint(os.getpid(), address, token, __version__))
+    endpoint = Endpoint(os.getpid(), address, token, __version__)
+    home.publish(endpoint)
     try:
-        await stopping.wait()
+        # If its folder is deleted, nobody can reach this daemon to stop it, and the next command starts another.
+        while not stopping.is_set() and home.endpoint() == endpoint:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(stopping.wait(), _HOME_CHECK_SECONDS)
     finally:
-        home.endpoint_file.unlink(missing_ok=True)
+        if home.endpoint() == endpoint:
+            home.endpoint_file.unlink()
         await server.stop(_GRACE_SECONDS)
         handlers.close()

@@ -45,10 +45,10 @@ class Handlers:
     async def index(self, request: api.IndexRequest, on_progress: OnProgress) -> api.IndexResult:
         if not request.paths:
             raise WrongCallError("Name at least one file or folder to index.")
-        outcome = await self._indexer.index(map(Path, request.paths), Lane.BULK, on_progress)
+        outcome = await self._indexer.index(map(Path, request.paths), on_progress, for_query=False)
         sound = outcome.media_ids.keys() - outcome.failures.keys()
         indexed, reused = len(sound & outcome.decoded), len(sound - outcome.decoded)
-        return api.IndexResult(indexed=indexed, reused=reused, failed=failures(outcome.failures))
+        return api.IndexResult(indexed=indexed, reused=reused, failed=failures(outcome))
 
     async def shots(self, request: api.ShotsRequest, on_progress: OnProgress) -> api.ShotsResult:
         clip, outcome = await self._index_one(request.path, on_progress)
@@ -63,7 +63,7 @@ class Handlers:
             frames=info.frames,
             start_timecode=label(0),
             shots=shots,
-            failed=failures(outcome.failures),
+            failed=failures(outcome),
         )
 
     async def find(self, request: api.FindRequest, on_progress: OnProgress) -> api.FindResult:
@@ -73,7 +73,7 @@ class Handlers:
         clip, own = await self._index_one(request.path, on_progress)
         info = clip.media.info
         query = Point(clip, info.clock.locate(request.at, info.frames) if request.at else info.frames // 2)
-        scope = await self._indexer.index(map(Path, request.within), Lane.BULK, on_progress)
+        scope = await self._indexer.index(map(Path, request.within), on_progress, for_query=True)
         results = Results(self._library, own.media_ids, scope.media_ids)
         within = set(scope.media_ids.values()) if request.within else None
 
@@ -87,13 +87,13 @@ class Handlers:
             query=results.position(query),
             matches=map(results.match, answer.matches),
             note=answer.note,
-            failed=failures(own.failures, scope.failures),
+            failed=failures(own, scope, Outcome(failures=results.changed)),
             exports=await self._export(name, answer.matches, results, request.options, on_progress),
         )
 
     async def pairs(self, request: api.PairsRequest, on_progress: OnProgress) -> api.PairsResult:
         wish = _wish(request.options)
-        scope = await self._indexer.index(map(Path, request.paths), Lane.BULK, on_progress)
+        scope = await self._indexer.index(map(Path, request.paths), on_progress, for_query=True)
         results = Results(self._library, scope.media_ids)
         loop, abandoned = asyncio.get_running_loop(), threading.Event()
 
@@ -115,7 +115,7 @@ class Handlers:
         return api.PairsResult(
             pairs=map(results.pair, answer.matches),
             note=answer.note,
-            failed=failures(scope.failures),
+            failed=failures(scope, Outcome(failures=results.changed)),
             exports=await self._export(name, answer.matches, results, request.options, on_progress),
         )
 
@@ -129,7 +129,7 @@ class Handlers:
             device=self._device[0],
             precision=self._device[1],
             media=len(locations),
-            offline=sum(not location.online for location in locations),
+            offline=sum(location.is_offline for location in locations),
             home=str(self._home.folder),
             version=__version__,
         )
@@ -140,7 +140,7 @@ class Handlers:
 
     async def _index_one(self, named: str, on_progress: OnProgress) -> tuple[Clip, Outcome]:
         path = await asyncio.to_thread(existing_file, Path(named))
-        outcome = await self._indexer.index([path], Lane.QUERY, on_progress)
+        outcome = await self._indexer.index([path], on_progress, for_query=True)
         if path not in outcome.media_ids:
             raise MediaError(f"{path}: {outcome.failures[path]}.")
         return self._corpus.clip(outcome.media_ids[path]), outcome

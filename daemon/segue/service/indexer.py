@@ -1,6 +1,7 @@
 """Bringing files into the library, decoding only content that it has never seen."""
 
 import asyncio
+import functools
 import logging
 import weakref
 from collections.abc import Awaitable, Callable, Iterable
@@ -13,10 +14,12 @@ from segue.library.catalogue import Library, Media
 from segue.matching.corpus import Corpus
 from segue.media.identity import Stamp, fingerprint
 from segue.media.scan import list_media
-from segue.service.jobs import Analyse, Identify, Probe
+from segue.service.jobs import Analyse, Identify, LoadModels, Probe, Report
 from segue.service.pool import Lane, Pool
 
 _HASHING_SHARE = 0.05
+# A query that names more new files than this is a bin's worth of work, and queues like one.
+_FEW_FILES = 8
 
 OnProgress = Callable[[str, str, float], None]
 """Takes the stage, the activity and the share done."""
@@ -30,55 +33,55 @@ class Outcome:
     failures: dict[Path, str] = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(frozen=True)
 class _NewFile:
     path: Path
     stamp: Stamp
     fingerprint: str
     must_be_media: bool
-    cost: float = 0.0
-    share_done: float = 0.0
+
+
+@dataclass
+class _Run:
+    lane: Lane
+    outcome: Outcome
+    on_progress: OnProgress
+    costs: dict[_NewFile, float] = field(default_factory=dict)
+
+
+class _Tally:
+    """One stage's progress over all its files."""
+
+    def __init__(self, stage: str, costs: dict[_NewFile, float], on_progress: OnProgress) -> None:
+        self._stage, self._costs, self._on_progress = stage, costs, on_progress
+        self._shares = dict.fromkeys(costs, 0.0)
+        self._done, self._total = 0.0, sum(costs.values())
+
+    def advance(self, file: _NewFile, share: float) -> None:
+        gain = max(share - self._shares[file], 0)
+        self._shares[file] += gain
+        self._done += gain * self._costs[file]
+        self._on_progress(self._stage, file.path.name, min(self._done / self._total, 1))
 
 
 class Indexer:
     def __init__(self, library: Library, corpus: Corpus, pool: Pool) -> None:
         self._library, self._corpus, self._pool = library, corpus, pool
         self._turns: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
-        self._is_closed = False
+        self._is_closed = self._has_models = False
         self._loading = asyncio.ensure_future(asyncio.to_thread(self._load_corpus))
 
     def close(self) -> None:
         self._is_closed = True
 
-    async def index(self, paths: Iterable[Path], lane: Lane, on_progress: OnProgress) -> Outcome:
+    async def index(self, paths: Iterable[Path], on_progress: OnProgress, for_query: bool) -> Outcome:
         await asyncio.shield(self._loading)
         outcome = Outcome()
         new_files = await asyncio.to_thread(self._survey, paths, outcome)
-        probed = 0
-
-        async def probe(file: _NewFile) -> None:
-            nonlocal probed
-            on_progress("probing", file.path.name, probed / len(new_files))
-            probed += 1
-            file.cost = await self._pool.run(Probe(file.path), lane)
-
-        await self._for_each(new_files, probe, outcome)
-        pictures = [file for file in new_files if file.cost]
-        total, done = sum(file.cost for file in pictures), 0.0
-
-        async def take_in(file: _NewFile) -> None:
-            def advance(share: float) -> None:
-                nonlocal done
-                done += file.cost * (share - file.share_done)
-                file.share_done = share
-                on_progress("indexing", file.path.name, min(done / total, 1))
-
-            try:
-                await self._take_in(file, lane, outcome, advance)
-            finally:
-                advance(1)
-
-        await self._for_each(pictures, take_in, outcome)
+        run = _Run(Lane.QUERY if for_query and len(new_files) <= _FEW_FILES else Lane.BULK, outcome, on_progress)
+        # All are probed first: their costs give the time left, and a file without a picture is never read through.
+        await self._for_each(run, "probing", dict.fromkeys(new_files, 1.0), self._probe)
+        await self._for_each(run, "indexing", run.costs, self._take_in)
         for path, media_id in outcome.media_ids.items():
             if defect := self._corpus.clip(media_id).media.info.defect:
                 outcome.failures[path] = defect
@@ -119,42 +122,56 @@ class Indexer:
         return new_files
 
     async def _for_each(
-        self, files: list[_NewFile], step: Callable[[_NewFile], Awaitable[None]], outcome: Outcome
+        self,
+        run: _Run,
+        stage: str,
+        costs: dict[_NewFile, float],
+        step: Callable[[_Run, _NewFile, Report], Awaitable[None]],
     ) -> None:
-        remaining = iter(files)
+        remaining, tally = iter(costs), _Tally(stage, costs, run.on_progress)
 
         async def work_through() -> None:
             for file in remaining:
+                tally.advance(file, 0)
                 try:
-                    await step(file)
+                    await step(run, file, functools.partial(tally.advance, file))
                 except MediaError as error:
                     if file.must_be_media or not isinstance(error, NotMediaError):
-                        outcome.failures[file.path] = str(error)
+                        run.outcome.failures[file.path] = str(error)
+                tally.advance(file, 1)
 
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in range(min(self._pool.bulk_workers, len(files))):
+                for _ in range(min(self._pool.bulk_workers, len(costs))):
                     group.create_task(work_through())
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
-    async def _take_in(self, file: _NewFile, lane: Lane, outcome: Outcome, advance: Callable[[float], None]) -> None:
-        media_id = await self._pool.run(Identify(file.path), lane, lambda share: advance(share * _HASHING_SHARE))
+    async def _probe(self, run: _Run, file: _NewFile, _: Report) -> None:
+        run.costs[file] = await self._pool.run(Probe(file.path), run.lane)
+
+    async def _take_in(self, run: _Run, file: _NewFile, report: Report) -> None:
+        media_id = await self._pool.run(Identify(file.path), run.lane, lambda share: report(share * _HASHING_SHARE))
         # Copies of one file, and two calls for one file, take turns, so that it is decoded once.
         async with self._turns.setdefault(media_id, asyncio.Lock()):
             with self._library.draft() as draft:
                 media = None
                 if media_id not in self._corpus:
-                    job = Analyse(file.path, draft)
-                    info = await self._pool.run(job, lane, lambda share: advance(max(share, _HASHING_SHARE)))
-                    media = Media(media_id, info)
-                    outcome.decoded.add(file.path)
+                    await self._load_models(run)
+                    media = Media(media_id, await self._pool.run(Analyse(file.path, draft), run.lane, report))
+                    run.outcome.decoded.add(file.path)
                 keeping = asyncio.ensure_future(asyncio.to_thread(self._keep, file, media_id, media, draft))
                 try:
                     await asyncio.shield(keeping)
                 finally:
                     await asyncio.wait([keeping])  # a finished file is kept even if the call is cancelled now
-        outcome.media_ids[file.path] = media_id
+        run.outcome.media_ids[file.path] = media_id
+
+    async def _load_models(self, run: _Run) -> None:
+        if not self._has_models:
+            run.on_progress("loading", "the model (88 MB to download, once)", 0)
+            await self._pool.run(LoadModels(), run.lane)
+            self._has_models = True
 
     def _keep(self, file: _NewFile, media_id: str, analysed: Media | None, draft: Path) -> None:
         try:

@@ -1,5 +1,6 @@
 """What the daemon asks of its workers. Both sides import this, so it loads neither torch, FAISS nor a decoder."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -8,6 +9,8 @@ from segue.arrays import Array
 from segue.media.info import MediaInfo
 
 Result = TypeVar("Result")
+Report = Callable[[float], None]
+"""Takes the share of a job that is done."""
 
 
 class Job(Generic[Result]):
@@ -17,6 +20,11 @@ class Job(Generic[Result]):
 @dataclass(frozen=True)
 class NameDevice(Job[tuple[str, str]]):
     """The processor that runs the networks, and its precision."""
+
+
+@dataclass(frozen=True)
+class LoadModels(Job[None]):
+    pass
 
 
 @dataclass(frozen=True)

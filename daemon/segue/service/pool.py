@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from segue.errors import MediaError
-from segue.service.jobs import Job, Result
+from segue.service.jobs import Job, Report, Result
 from segue.service.supervisor import Supervisor
 
 _QUERY_WORKERS = 2
@@ -42,11 +42,13 @@ class Pool:
         self._threads = ThreadPoolExecutor(2 * (bulk_workers + _QUERY_WORKERS), "segue-pool")
         self._idle: list[_Worker] = []
 
-    async def run(self, job: Job[Result], lane: Lane, on_progress: Callable[[float], None] = lambda _: None) -> Result:
+    async def run(self, job: Job[Result], lane: Lane, on_progress: Report = lambda _: None) -> Result:
         async with self._places[lane]:
             worker = await self._take()
             try:
                 kind, value = await self._exchange(worker, job, on_progress)
+                if kind == "fault":
+                    raise value
             except BaseException:
                 # Waited for, so that the worker has let go of its draft before that is deleted.
                 await asyncio.shield(self._end(worker))
@@ -56,7 +58,7 @@ class Pool:
             raise value
         return value
 
-    async def _exchange(self, worker: _Worker, job: Job[Any], on_progress: Callable[[float], None]) -> tuple[str, Any]:
+    async def _exchange(self, worker: _Worker, job: Job[Any], on_progress: Report) -> tuple[str, Any]:
         try:
             await self._in_thread(worker.connection.send, job)
             while (reply := await self._in_thread(_receive, worker.connection))[0] == "progress":

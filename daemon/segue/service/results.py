@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from segue.arrays import Array
-from segue.library.catalogue import Library, Location
+from segue.library.catalogue import Library, Location, Presence
 from segue.matching.clip import Clip
 from segue.matching.corpus import Point
 from segue.matching.match import Match
+from segue.service.indexer import Outcome
 from segue.service.jobs import Panel, SheetRow
 from segue.timeline.cuts import Cut, CutSide
 from segue.v1 import segue_pb2 as api
@@ -22,19 +23,26 @@ class Results:
 
     def __init__(self, library: Library, *named: dict[Path, str]) -> None:
         self._library = library
+        self.changed: dict[Path, str] = {}
+        """Files that were left out because they are no longer what was indexed."""
         self._locations: dict[str, Location | None] = {}
         for media_ids in named:
             for path, media_id in media_ids.items():
-                self._locations.setdefault(media_id, Location(path, online=True))
+                self._locations.setdefault(media_id, Location(path, Presence.ONLINE))
 
     def is_listable(self, clip: Clip) -> bool:
         if clip.media.id not in self._locations:
             self._locations[clip.media.id] = self._library.locate(clip.media.id)
-        return self._locations[clip.media.id] is not None
+        location = self._locations[clip.media.id]
+        if location and location.presence is Presence.CHANGED:
+            self.changed[location.path] = (
+                "changed: it was written to after it was indexed, and is left out. Index it again"
+            )
+        return location is not None and location.presence is not Presence.CHANGED
 
     def position(self, point: Point) -> api.Position:
         location, timecode = self._location(point), point.clip.media.info.clock.timecode(point.frame)
-        return api.Position(path=str(location.path), frame=point.frame, timecode=timecode, offline=not location.online)
+        return api.Position(path=str(location.path), frame=point.frame, timecode=timecode, offline=location.is_offline)
 
     def match(self, match: Match) -> api.Match:
         at = self.position(match.incoming)
@@ -70,15 +78,19 @@ class Results:
         (moment,) = point.clip.moments_near(np.array([point.frame]))
         with self._library.arrays(media.id) as record:
             (crop,), (thumbnail,) = (record.rows(name, moment, moment + 1).tolist() for name in ("crops", "thumbnails"))
-        label = self._side(point).label + ("" if location.online else " (offline)")
+        label = self._side(point).label + (" (offline)" if location.is_offline else "")
         short_label = label if len(label) <= _LONGEST_LABEL else f"…{label[-_LONGEST_LABEL:]}"
-        path = location.path if location.online else None
+        path = None if location.is_offline else location.path
         return Panel(short_label, path, point.frame, media.info.seekable, crop, thumbnail, sketch)
 
 
-def failures(*reasons: dict[Path, str]) -> list[api.Failure]:
-    merged = {path: reason for group in reasons for path, reason in group.items()}
-    return [api.Failure(path=printable(str(path)), reason=reason) for path, reason in sorted(merged.items())]
+def failures(*outcomes: Outcome) -> list[api.Failure]:
+    by_path = {
+        path: api.Failure(path=printable(str(path)), reason=reason, searchable=path in outcome.media_ids)
+        for outcome in outcomes
+        for path, reason in outcome.failures.items()
+    }
+    return [by_path[path] for path in sorted(by_path)]
 
 
 def printable(text: str) -> str:

@@ -1,7 +1,6 @@
 """Contact sheets: each cut's two frames side by side, and a third picture that lays one over the other."""
 
 import contextlib
-from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -12,7 +11,7 @@ from segue.errors import MediaError
 from segue.media.render import Renderer
 from segue.media.video import Video
 from segue.seal import BLANK_SEAL, sealed
-from segue.service.jobs import Panel, SheetRow
+from segue.service.jobs import Panel, Report, SheetRow
 
 _HEIGHT, _WIDTH = 216, 516
 _GAP, _LINE = 8, 24
@@ -21,7 +20,7 @@ _OUTGOING_COLOUR, _INCOMING_COLOUR = (255, 176, 46), (64, 214, 255)
 _LONGEST_ARROW = 26
 
 
-def draw_sheet(rows: list[SheetRow], suffix: str, on_progress: Callable[[float], None]) -> bytes:
+def draw_sheet(rows: list[SheetRow], suffix: str, on_progress: Report) -> bytes:
     pictures: dict[tuple[object, int, bytes], Bytes] = {}
 
     def picture_of(panel: Panel) -> Bytes:

@@ -7,8 +7,8 @@ import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from multiprocessing.reduction import recv_handle, send_handle
 from pathlib import Path
-from typing import Any
 
 _SPAWN = multiprocessing.get_context("spawn")
 
@@ -19,15 +19,22 @@ class Supervisor:
     def __init__(self, models: Path, threads: int) -> None:
         self._connection, far_end = _SPAWN.Pipe()
         self._lock = threading.Lock()
-        self._process = _SPAWN.Process(target=_supervise, args=(far_end, models, threads), name="segue-supervisor")
+        self._process = _SPAWN.Process(
+            target=_supervise, args=(far_end, os.getpid(), models, threads), name="segue-supervisor"
+        )
         self._process.start()
         far_end.close()
 
     def start_worker(self) -> tuple[int, Connection]:
-        return self._ask(None)
+        with self._lock:
+            self._connection.send(None)
+            # A pickled connection would come by way of a socket in the temporary folder, which systems clear out.
+            return self._connection.recv(), type(self._connection)(recv_handle(self._connection))
 
     def end_worker(self, pid: int) -> None:
-        self._ask(pid)
+        with self._lock:
+            self._connection.send(pid)
+            self._connection.recv()
 
     def when_ended(self, callback: Callable[[], None]) -> None:
         def watch() -> None:
@@ -41,17 +48,14 @@ class Supervisor:
             self._connection.close()
         self._process.join()
 
-    def _ask(self, pid: int | None) -> Any:
-        with self._lock:
-            self._connection.send(pid)
-            return self._connection.recv()
 
-
-def _supervise(daemon: Connection, models: Path, threads: int) -> None:
+def _supervise(daemon: Connection, daemon_pid: int, models: Path, threads: int) -> None:
     """None asks for a new worker, and a process id for that worker's end."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the daemon ends everything in order
     # Idle OpenMP threads would otherwise spin, on cores that the decoder needs.
     os.environ.update(OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="PASSIVE", OPENBLAS_NUM_THREADS="1")
+    # glibc would hand each large tensor back to the system and fault it in again, which slows the backbone by a third.
+    os.environ.update(MALLOC_MMAP_THRESHOLD_=str(32 << 20), MALLOC_TRIM_THRESHOLD_=str(256 << 20))
     workers: dict[int | None, BaseProcess] = {}
     try:
         while True:
@@ -61,7 +65,8 @@ def _supervise(daemon: Connection, models: Path, threads: int) -> None:
                     worker = _SPAWN.Process(target=_work, args=(far_end, models), name="segue-worker")
                     worker.start()
                     workers[worker.pid] = worker
-                    daemon.send((worker.pid, near_end))
+                    daemon.send(worker.pid)
+                    send_handle(daemon, near_end.fileno(), daemon_pid)
             else:
                 _end(workers.pop(pid))
                 daemon.send(None)

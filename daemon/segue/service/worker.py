@@ -6,11 +6,11 @@ import logging
 import multiprocessing
 import os
 import threading
-from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import av
 import cv2
 
 from segue.errors import MediaError, SegueError, unreadable
@@ -19,7 +19,7 @@ from segue.media import probe
 from segue.media.identity import content_id
 from segue.media.info import MediaInfo
 from segue.media.video import Video
-from segue.service.jobs import Analyse, DrawSheet, Identify, Job, NameDevice, Probe
+from segue.service.jobs import Analyse, DrawSheet, Identify, Job, LoadModels, NameDevice, Probe, Report
 from segue.service.sheet import draw_sheet
 
 if TYPE_CHECKING:
@@ -28,11 +28,12 @@ if TYPE_CHECKING:
 # What analysis costs for each frame, as the number of pixels that could be decoded in that time.
 _ANALYSIS_PIXELS = 1_000_000
 
-Report = Callable[[float], None]
-
 
 def serve(connection: Connection, models: Path) -> None:
-    """Answer each job with any number of ("progress", share) and then one ("result", value) or ("error", error)."""
+    """Answer each job with any number of ("progress", share) and then one ("result", value) or ("error", error).
+
+    ("fault", error) is an error that nobody foresaw, after which the worker is not to be trusted.
+    """
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     cv2.setNumThreads(1)  # the pictures are too small to be worth sharing out
     while True:
@@ -47,7 +48,7 @@ def serve(connection: Connection, models: Path) -> None:
         except Exception as error:
             logging.exception("%s failed", type(job).__name__)
             cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
-            connection.send(("error", MediaError(f"failed: {cause}. The daemon's log has the details")))
+            connection.send(("fault", MediaError(f"failed: {cause}. The daemon's log has the details")))
 
 
 def _exit_with_parent() -> None:
@@ -66,6 +67,9 @@ def _perform(job: Job[Any], models: Path, report: Report) -> object:
             return _analyse(path, arrays, models, report)
         case DrawSheet(rows, suffix):
             return draw_sheet(rows, suffix, report)
+        case LoadModels():
+            _networks(models)
+            return None
         case NameDevice():
             from segue.analysis.device import best_device
 
@@ -102,6 +106,8 @@ def _analyse(path: Path, arrays: Path, models: Path, report: Report) -> MediaInf
                 frames_done += len(rows_by_name.get("marks", ()))
                 report(min(frames_done / video.declared_frames, 1))
             return video.info()
+    except av.FFmpegError as error:
+        raise MediaError(f"unsupported: its picture cannot be converted ({error.strerror}). Index a proxy") from error
     except OSError as error:
         raise SegueError(
             f"The library cannot be written to ({error.strerror}). Free some space beside {arrays.parent}."

@@ -7,7 +7,7 @@ from pathlib import Path
 import opentimelineio as otio
 
 from segue.media.info import MediaInfo
-from segue.media.timecode import Clock, SourceRange
+from segue.media.timecode import Clock, SourceRange, timeline_rate
 from segue.seal import BLANK_SEAL, sealed
 
 _SECONDS_EACH_SIDE = 2
@@ -40,7 +40,7 @@ def cuts_timeline(name: str, cuts: Sequence[Cut]) -> bytes:
     """Each cut's outgoing clip and then its incoming one, so that a query plays again before each of its matches."""
     sides = [side for cut in cuts for side in (cut.outgoing, cut.incoming)]
     rate = next((side for side in sides if not side.info.is_still), sides[0]).info.clock.rate
-    clock = Clock.starting_at(rate, _TIMELINE_START)
+    clock = Clock.starting_at(timeline_rate(rate), _TIMELINE_START)
     track = otio.schema.Track("Match cuts", kind=otio.schema.TrackKind.Video)
     for cut in cuts:
         track.append(_outgoing_clip(cut.outgoing, [one for one in cuts if one.outgoing == cut.outgoing], clock))

@@ -27,12 +27,14 @@ class Progress(_message.Message):
     def __init__(self, activity: _Optional[str] = ..., fraction: _Optional[float] = ..., stage: _Optional[str] = ...) -> None: ...
 
 class Failure(_message.Message):
-    __slots__ = ("path", "reason")
+    __slots__ = ("path", "reason", "searchable")
     PATH_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    SEARCHABLE_FIELD_NUMBER: _ClassVar[int]
     path: str
     reason: str
-    def __init__(self, path: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    searchable: bool
+    def __init__(self, path: _Optional[str] = ..., reason: _Optional[str] = ..., searchable: _Optional[bool] = ...) -> None: ...
 
 class IndexRequest(_message.Message):
     __slots__ = ("paths",)
