@@ -30,7 +30,7 @@ def test_the_generated_code_is_current(tmp_path):
 
 def test_new_weights_come_with_a_new_maker():
     shipped = MAKERS["people"], hashlib.sha256(HEADS_FILE.read_bytes()).hexdigest()[:12]
-    assert shipped == ("facebook/dinov2-small+people-1", "WEIGHTS")
+    assert shipped == ("facebook/dinov2-small+people-1", "8a8367739794")
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
