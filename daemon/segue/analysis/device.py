@@ -24,7 +24,7 @@ def best_device() -> Device:
         return Device("mps", torch.float16, batch_size=16)
     # bfloat16 is three times as fast as float32 with these instructions, and six times as slow without.
     has_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16")
-    return Device("cpu", torch.bfloat16 if has_bfloat16 else torch.float32, batch_size=4)
+    return Device("cpu", torch.bfloat16 if has_bfloat16 else torch.float32, batch_size=2)
 
 
 def _computes(name: str) -> bool:

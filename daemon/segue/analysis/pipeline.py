@@ -1,8 +1,9 @@
 """All of a file's analysis, fed from one decoding pass and given out as it is made."""
 
 import contextlib
+from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import cv2
@@ -24,21 +25,30 @@ _THUMBNAIL_OPTIONS = (cv2.IMWRITE_JPEG_QUALITY, 55, cv2.IMWRITE_JPEG_OPTIMIZE, 1
 Item = TypeVar("Item")
 
 
-def analyse(video: Video, networks: Networks) -> Generator[dict[str, Array]]:
-    """Further rows for the arrays of `record.MAKERS`. Only a byte a frame is held until the end."""
+def analyse(video: Video, networks: Networks, cores: int) -> Generator[dict[str, Array]]:
+    """Further rows for the arrays of `record.MAKERS`. Only a byte a frame is held until the end.
+
+    Each core takes whole batches. Sharing one batch out would have them wait for each other, and for the decoder.
+    """
     flow, picker = FlowMeter(video.clock), MomentPicker(video.clock)
+    batch_size, threads = networks.device.batch_size, cores if networks.device.name == "cpu" else 1
     all_marks = []
     waiting: list[Frame] = []
-    with contextlib.closing(_one_ahead(marked_blocks(small_frames(video), video.clock))) as blocks:
+    batches: deque[Future[dict[str, Array]]] = deque()
+    blocks = _one_ahead(marked_blocks(small_frames(video), video.clock))
+    with contextlib.closing(blocks), ThreadPoolExecutor(threads) as inference:
         for frames, marks in blocks:
+            waiting += picker.pick(frames, marks)
+            while len(waiting) >= batch_size:
+                batches.append(inference.submit(_describe, waiting[:batch_size], networks))
+                del waiting[:batch_size]
             all_marks.append(marks)
             yield {"signatures": np.stack([frame.signature for frame in frames]), "marks": marks}
             yield flow.measure(frames, marks)
-            waiting += picker.pick(frames, marks)
-            if full_batches := len(waiting) - len(waiting) % networks.device.batch_size:
-                yield _describe(waiting[:full_batches], networks)
-                del waiting[:full_batches]
-    yield _describe(waiting, networks)
+            while len(batches) > 2 * threads:
+                yield batches.popleft().result()
+        batches.append(inference.submit(_describe, waiting, networks))
+        yield from (batch.result() for batch in batches)
     yield {"shot_starts": shot_starts(np.concatenate(all_marks), video.clock)}
 
 

@@ -18,7 +18,7 @@ _MOST_WORKERS = 8
 _LOCK_PATIENCE_SECONDS = 1
 
 
-def run(port: int, workers: int, threads: int) -> None:
+def run(port: int, workers: int, cores_each: int) -> None:
     home = Home.of_user()
     home.create()
     try:
@@ -27,7 +27,7 @@ def run(port: int, workers: int, threads: int) -> None:
         raise SegueError(f"A daemon is already running for {home.folder}. `segue stop` ends it.") from None
     with lock:
         home.endpoint_file.unlink(missing_ok=True)
-        supervisor = Supervisor(home.models, threads)
+        supervisor = Supervisor(home.models, cores_each)
         try:
             from segue.service.daemon import serve  # loads gRPC, which the supervisor must come before
 

@@ -16,11 +16,11 @@ _SPAWN = multiprocessing.get_context("spawn")
 class Supervisor:
     """Make this before gRPC is loaded. Its process ends when the daemon's does, and the workers' with it."""
 
-    def __init__(self, models: Path, threads: int) -> None:
+    def __init__(self, models: Path, cores: int) -> None:
         self._connection, far_end = _SPAWN.Pipe()
         self._lock = threading.Lock()
         self._process = _SPAWN.Process(
-            target=_supervise, args=(far_end, os.getpid(), models, threads), name="segue-supervisor"
+            target=_supervise, args=(far_end, os.getpid(), models, cores), name="segue-supervisor"
         )
         self._process.start()
         far_end.close()
@@ -49,11 +49,11 @@ class Supervisor:
         self._process.join()
 
 
-def _supervise(daemon: Connection, daemon_pid: int, models: Path, threads: int) -> None:
+def _supervise(daemon: Connection, daemon_pid: int, models: Path, cores: int) -> None:
     """None asks for a new worker, and a process id for that worker's end."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the daemon ends everything in order
-    # Idle OpenMP threads would otherwise spin, on cores that the decoder needs.
-    os.environ.update(OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="PASSIVE", OPENBLAS_NUM_THREADS="1")
+    # A worker shares its cores out itself. The libraries' own threads would spin on those that the decoder needs.
+    os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     # glibc would hand each large tensor back to the system and fault it in again, which slows the backbone by a third.
     os.environ.update(MALLOC_MMAP_THRESHOLD_=str(32 << 20), MALLOC_TRIM_THRESHOLD_=str(256 << 20))
     workers: dict[int | None, BaseProcess] = {}
@@ -62,7 +62,7 @@ def _supervise(daemon: Connection, daemon_pid: int, models: Path, threads: int) 
             if (pid := daemon.recv()) is None:
                 near_end, far_end = _SPAWN.Pipe()
                 with near_end, far_end:
-                    worker = _SPAWN.Process(target=_work, args=(far_end, models), name="segue-worker")
+                    worker = _SPAWN.Process(target=_work, args=(far_end, models, cores), name="segue-worker")
                     worker.start()
                     workers[worker.pid] = worker
                     daemon.send(worker.pid)
@@ -80,8 +80,8 @@ def _end(worker: BaseProcess) -> None:
     worker.join(5)  # one that is stuck on a dead network share cannot be waited for
 
 
-def _work(connection: Connection, models: Path) -> None:
+def _work(connection: Connection, models: Path, cores: int) -> None:
     from segue.service.worker import serve
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    serve(connection, models)
+    serve(connection, models, cores)

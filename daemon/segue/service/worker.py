@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _ANALYSIS_PIXELS = 1_000_000
 
 
-def serve(connection: Connection, models: Path) -> None:
+def serve(connection: Connection, models: Path, cores: int) -> None:
     """Answer each job with any number of ("progress", share) and then one ("result", value) or ("error", error).
 
     ("fault", error) is an error that nobody foresaw, after which the worker is not to be trusted.
@@ -42,7 +42,9 @@ def serve(connection: Connection, models: Path) -> None:
         except EOFError:
             return
         try:
-            connection.send(("result", _perform(job, models, lambda share: connection.send(("progress", share)))))
+            connection.send(
+                ("result", _perform(job, models, cores, lambda share: connection.send(("progress", share))))
+            )
         except SegueError as error:
             connection.send(("error", error))
         except Exception as error:
@@ -57,14 +59,14 @@ def _exit_with_parent() -> None:
         os._exit(0)
 
 
-def _perform(job: Job[Any], models: Path, report: Report) -> object:
+def _perform(job: Job[Any], models: Path, cores: int, report: Report) -> object:
     match job:
         case Probe(path):
             return _cost(path)
         case Identify(path):
             return _identify(path, report)
         case Analyse(path, arrays):
-            return _analyse(path, arrays, models, report)
+            return _analyse(path, arrays, models, cores, report)
         case DrawSheet(rows, suffix):
             return draw_sheet(rows, suffix, report)
         case LoadModels():
@@ -92,14 +94,18 @@ def _identify(path: Path, report: Report) -> str:
         raise unreadable(error) from error
 
 
-def _analyse(path: Path, arrays: Path, models: Path, report: Report) -> MediaInfo:
+def _analyse(path: Path, arrays: Path, models: Path, cores: int, report: Report) -> MediaInfo:
     # torch takes seconds to load, and a run that finds nothing new should not wait for it.
     from segue.analysis.pipeline import analyse
 
     networks = _networks(models)
     frames_done = 0
     try:
-        with Video(path) as video, ArrayWriter(arrays) as writer, contextlib.closing(analyse(video, networks)) as made:
+        with (
+            Video(path) as video,
+            ArrayWriter(arrays) as writer,
+            contextlib.closing(analyse(video, networks, cores)) as made,
+        ):
             for rows_by_name in made:
                 for name, rows in rows_by_name.items():
                     writer.append(name, rows)
