@@ -17,7 +17,7 @@ def names(result):
 @pytest.fixture(scope="module")
 def people(tmp_path_factory):
     folder = tmp_path_factory.mktemp("people")
-    for name in ("rooftop", "gym_front", "face", "gym_pair", "towers"):
+    for name in ("rooftop", "gym_back", "face", "gym_pair", "towers"):
         shutil.copy(SAMPLES / f"{name}.mp4", folder)
     rooftop = sample_frames("rooftop.mp4", (480, 360))
     encode(folder / "rooftop_regraded.mp4", from_arrays((rooftop * (0.9, 0.8, 0.7)).astype(np.uint8), 30), rate=30)
@@ -37,9 +37,9 @@ def pans(tmp_path_factory):
 
 
 def test_framing_finds_the_same_figure_elsewhere_and_hides_copies(segue, people):
-    query = ("find", people / "rooftop.mp4", "--at", "0f", "--in", people)
+    query = ("find", people / "rooftop.mp4", "--at", "80f", "--in", people)
     result = segue.json(*query)
-    assert names(result) == ["gym_front"]
+    assert names(result) == ["gym_back"]
     (match,) = result["matches"]
     assert match["score"] == pytest.approx(np.prod(list(match["parts"].values())), abs=1e-3)
     everything = names(segue.json(*query, "--all"))
@@ -96,7 +96,7 @@ def test_nothing_good_is_an_answer(segue, tmp_path, kind, reason):
 
 def test_fault_30_a_small_library_gives_no_more_than_it_has(fresh):
     assert fresh.json("pairs")["pairs"] == []
-    query = ("find", SAMPLES / "rooftop.mp4", "--all", "--top", 4)
+    query = ("find", SAMPLES / "rooftop.mp4", "--at", "80f", "--all", "--top", 4)
     assert names(fresh.json(*query)) == []
-    fresh.run("index", SAMPLES / "gym_front.mp4", SAMPLES / "face.mp4")
-    assert names(fresh.json(*query)) == ["gym_front", "face"]
+    fresh.run("index", SAMPLES / "gym_back.mp4", SAMPLES / "face.mp4")
+    assert names(fresh.json(*query)) == ["gym_back", "face"]

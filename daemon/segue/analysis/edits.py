@@ -110,16 +110,15 @@ def _blend_starts(structures: Floats, half: int) -> Integers:
     path = last - first
     length = np.square(path).sum(axis=1) + 1e-6
     contrasts = contrast(structures)
-    is_blend = length > 9
-    for offset, (least, most) in ((half - half // 2, (0.08, 0.5)), (half, (0.3, 0.7)), (half + half // 2, (0.5, 0.92))):
-        moved = structures[starts + offset, :-1] - first
-        share = (moved * path).sum(axis=1) / length
-        stray = np.square(moved).sum(axis=1) / length - share**2
-        unmixed = (1 - share) * contrasts[starts] + share * contrasts[starts + 2 * half]
-        dip = (unmixed - contrasts[starts + offset]) / np.maximum(share * (1 - share) * length, 1e-6)
-        # The more the shots move, the more exactly the contrast must dip as a mixture's does.
-        is_blend &= (least < share) & (share < most) & (dip > 0.6) & (stray < np.where(dip < 1.6, 0.22, 0.14))
-    return starts[is_blend]
+    inner = starts + np.array([[half - half // 2], [half], [half + half // 2]])
+    moved = structures[inner, :-1] - first
+    shares = (moved * path).sum(axis=2) / length
+    in_step = (np.abs(shares - [[0.29], [0.5], [0.71]]) < 0.21).all(axis=0)
+    stray = (np.square(moved).sum(axis=2) / length - shares**2).mean(axis=0)
+    unmixed = (1 - shares) * contrasts[starts] + shares * contrasts[starts + 2 * half]
+    dip = (unmixed - contrasts[inner]).sum(axis=0) / np.maximum((shares * (1 - shares)).sum(axis=0) * length, 1e-6)
+    # The more the shots move, the more exactly the contrast must dip as a mixture's does.
+    return starts[(length > 9) & in_step & (dip > 0.68) & (stray < np.where(dip < 1.4, 0.16, 0.1))]
 
 
 def _blended(structures: Floats, start: int, stop: int) -> slice:
