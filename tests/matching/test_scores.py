@@ -75,8 +75,8 @@ def test_motion_scores_are_shares_and_a_reversed_move_scores_nothing(first, seco
 @pytest.mark.parametrize(
     ("flow", "words"),
     [
-        (lambda x, y: (-1 + 0 * x, 0 * y), "slides left"),
-        (lambda x, y: (0 * x, -1 + 0 * y), "slides up"),
+        (lambda x, y: (-1 + 0 * x, 0 * y), "frame moves left"),
+        (lambda x, y: (0 * x, -1 + 0 * y), "frame moves up"),
         (lambda x, y: (x, y), "push in"),
         (lambda x, y: (-y, x), "turn clockwise"),
         (lambda x, y: (1.0 * (abs(x) < 0.2), 0 * y), "something moves right"),

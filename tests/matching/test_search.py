@@ -68,7 +68,7 @@ def test_bars_and_size_do_not_change_the_framing(segue, tmp_path):
 def test_motion_goes_by_direction_and_by_speed_per_second(segue, pans):
     result = segue.json("find", pans / "query.mp4", "--by", "motion", "--in", pans)
     assert names(result) == ["same_at_60", "slower"]
-    assert result["matches"][0]["score"] > 0.9 and "slides right, at the same speed" in result["matches"][0]["why"]
+    assert result["matches"][0]["score"] > 0.9 and "frame moves right, at the same speed" in result["matches"][0]["why"]
 
 
 def test_motion_leads_into_the_cut_and_out_of_the_match(segue, pans, tmp_path):
@@ -95,7 +95,8 @@ def test_nothing_good_is_an_answer(segue, tmp_path, kind, reason):
 
 
 def test_fault_30_a_small_library_gives_no_more_than_it_has(fresh):
-    assert fresh.json("pairs")["pairs"] == []
+    empty = fresh.json("pairs")
+    assert empty["pairs"] == [] and "no media" in empty["note"]
     query = ("find", SAMPLES / "rooftop.mp4", "--at", "80f", "--all", "--top", 4)
     assert names(fresh.json(*query)) == []
     fresh.run("index", SAMPLES / "gym_back.mp4", SAMPLES / "face.mp4")

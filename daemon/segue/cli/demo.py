@@ -44,5 +44,7 @@ def run_demo(folder: Path, as_json: bool) -> None:
     finally:
         stop_daemon(home)
     print(
-        json.dumps(results, indent=2) if as_json else "Now try your own footage: segue pairs FOLDER --sheet pairs.jpg"
+        json.dumps(results, indent=2)
+        if as_json
+        else f"The clips are in {report.plain(str(clips))}. For your own: segue pairs FOLDER"
     )

@@ -119,7 +119,7 @@ def stop(as_json: bool) -> int:
 @segue.command()
 @json_option
 def demo(as_json: bool) -> int:
-    """Find match cuts in a few sample clips, and leave them in ./segue-demo/."""
+    """Match some sample clips into ./segue-demo/."""
     run_demo(Path.cwd() / "segue-demo", as_json)
     return 0
 
@@ -178,7 +178,7 @@ def _run() -> int:
         error.show()
         return 2
     except click.UsageError as error:
-        return _fail(f"{error.format_message()} See `{error.ctx.command_path if error.ctx else 'segue'} --help`.", 2)
+        return _fail(f"{error.format_message()} (see `{error.ctx.command_path if error.ctx else 'segue'} --help`)", 2)
     except click.Abort:
         return _fail("Interrupted. Finished files are kept, so the same command carries on from here.", _INTERRUPTED)
     except SegueError as error:

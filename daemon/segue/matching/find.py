@@ -8,7 +8,7 @@ from segue.analysis.record import Mark, Record
 from segue.matching.clip import Clip
 from segue.matching.corpus import Corpus, Point
 from segue.matching.kind import Side
-from segue.matching.match import Answer, Match, Wish, no_good_matches
+from segue.matching.match import NO_MEDIA, Answer, Match, Wish, no_good_matches
 
 _FIRST_RECALL = 400
 _WIDEST_RECALL = 30_000
@@ -26,6 +26,8 @@ def find_matches(
     is_listable: Callable[[Clip], bool],
 ) -> Answer:
     """`is_listable` is asked only about clips that would otherwise be listed, so it may look at the disk."""
+    if within is not None and not within:
+        return NO_MEDIA
     kind, frames = wish.kind, np.array([query.frame])
     (nearest,) = query.clip.moments_near(frames)
     if record.rows("marks", query.frame, query.frame + 1)[0] & (Mark.BLANK | Mark.BARS).value:

@@ -52,6 +52,9 @@ class Answer:
     """Why there are none."""
 
 
+NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that has some.")
+
+
 def no_good_matches(wish: Wish) -> Answer:
     advice = "Index more footage." if wish.everything else "Index more footage, or ask for all matches (--all)."
-    return Answer([], f"No other set-up makes a good {wish.kind.name} match. {advice}")
+    return Answer([], f"No good {wish.kind.name} match was found between different set-ups. {advice}")

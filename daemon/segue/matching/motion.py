@@ -30,7 +30,7 @@ class Motion(Kind):
     good_score = 0.5
     nothing_here = (
         "Nothing moves steadily in the half second up to this frame, so it has no motion match. "
-        "Try a frame during a move, or match by framing."
+        "Try a frame of video during a move, or match by framing."
     )
 
     def cues(self, clip: Clip, record: Record, frames: Integers, side: Side) -> Cues:
@@ -105,5 +105,5 @@ def _describe(field: Floats) -> str:
     if abs(roll) > max(slide, 0.6):
         return "both turn clockwise" if roll > 0 else "both turn anticlockwise"
     if slide > 0.75:
-        return f"the whole picture slides {direction}"
+        return f"most of the frame moves {direction}"
     return f"something moves {direction}" if slide > 0.15 else "the same parts of the frame move alike"

@@ -11,7 +11,7 @@ from segue.arrays import Integers
 from segue.matching.clip import Clip
 from segue.matching.corpus import Corpus
 from segue.matching.kind import Side
-from segue.matching.match import Answer, Match, Wish, no_good_matches
+from segue.matching.match import NO_MEDIA, Answer, Match, Wish, no_good_matches
 from segue.matching.recall import CueIndex
 
 _PARTITION_ABOVE = 20_000
@@ -31,6 +31,8 @@ class PairSearch:
         self._outgoing, self._incoming = CueIndex(wish.kind.dimensions), CueIndex(wish.kind.dimensions)
 
     def run(self, clips: list[Clip], open_record: Callable[[str], AbstractContextManager[Record]]) -> Answer:
+        if not clips:
+            return NO_MEDIA
         kind = self._wish.kind
         for done, clip in enumerate(clips):
             self._on_progress(0.4 * done / len(clips))

@@ -32,7 +32,7 @@ def open_container(path: Path) -> InputContainer:
         raise unreadable(error) from error
     except av.FFmpegError as error:
         raise NotMediaError(
-            "unreadable: it is damaged, only partly copied, or in a format that FFmpeg does not know. "
+            "unreadable: it is empty, damaged, only partly copied, or in a format that FFmpeg does not know. "
             "Copy it again, or index a proxy of it"
         ) from error
     if container.format.name in _REFUSED_FORMATS:

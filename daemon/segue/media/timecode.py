@@ -40,8 +40,8 @@ def check_time(text: str) -> str:
     typed = text.strip().lower()
     if not any(form.fullmatch(typed) for form in (_TIMECODE, _FRAME, _SECONDS)):
         raise WrongCallError(
-            f"{text[:40]!r} is not a time. Give the file's own timecode (01:00:12:05, or 01:00:12;05 for drop-frame), "
-            "a frame (48f) or seconds (2.5s)."
+            f"{text[:40]!r} is not a time. Give the file's own timecode (01:00:12:05), a frame (48f) or seconds "
+            "(2.5s). Type drop-frame with colons, or quote its semicolon."
         )
     return typed
 

@@ -57,7 +57,7 @@ def _outgoing_clip(side: CutSide, cuts: list[Cut], timeline: Clock) -> otio.sche
     # One marker for them all, because Resolve allows only one on a frame.
     name = f"Segue: {len(cuts)} {cuts[0].kind} match{'es' if len(cuts) > 1 else ''}"
     note = "\n".join(f"{rank}. {_note(cut.incoming, cut)}" for rank, cut in enumerate(cuts, start=1))
-    clip.markers.append(_marker(side, name, note, otio.schema.MarkerColor.PURPLE))
+    clip.markers.append(_marker(side, timeline, name, note, otio.schema.MarkerColor.PURPLE))
     return clip
 
 
@@ -66,7 +66,7 @@ def _incoming_clip(cut: Cut, timeline: Clock) -> otio.schema.Clip:
     stop = min(side.frame + side.info.clock.frames_in(_SECONDS_EACH_SIDE), side.shot.stop)
     clip = _clip(side, range(side.frame, stop), timeline, keep_end=False)
     note = f"Cuts from {_note(cut.outgoing, cut)}"
-    clip.markers.append(_marker(side, f"Segue: {cut.kind} match", note, otio.schema.MarkerColor.GREEN))
+    clip.markers.append(_marker(side, timeline, f"Segue: {cut.kind} match", note, otio.schema.MarkerColor.GREEN))
     return clip
 
 
@@ -75,9 +75,9 @@ def _note(other: CutSide, cut: Cut) -> str:
 
 
 def _clip(side: CutSide, frames: range, timeline: Clock, keep_end: bool) -> otio.schema.Clip:
-    clock = side.info.clock
+    clock = _clock(side, timeline)
     if side.info.is_still:
-        used = Clock(timeline.rate).source_range(range(timeline.frames_in(_SECONDS_EACH_SIDE)))
+        used = clock.source_range(range(timeline.frames_in(_SECONDS_EACH_SIDE)))
     else:
         used = clock.fitted_range(frames, timeline, keep_end)
     reference = otio.schema.ExternalReference(side.path.as_uri(), _range(clock.source_range(range(side.info.frames))))
@@ -85,10 +85,15 @@ def _clip(side: CutSide, frames: range, timeline: Clock, keep_end: bool) -> otio
     return otio.schema.Clip(side.path.name, reference, _range(used))
 
 
-def _marker(side: CutSide, name: str, note: str, colour: str) -> otio.schema.Marker:
-    marked = _range(side.info.clock.source_range(range(side.frame, side.frame + 1)))
+def _marker(side: CutSide, timeline: Clock, name: str, note: str, colour: str) -> otio.schema.Marker:
+    marked = _range(_clock(side, timeline).source_range(range(side.frame, side.frame + 1)))
     metadata = {"Resolve_OTIO": {"Keywords": [], "Note": note}, "segue": {"frame": side.frame}}
     return otio.schema.Marker(name, marked, colour, metadata, note)
+
+
+def _clock(side: CutSide, timeline: Clock) -> Clock:
+    """A still has no rate of its own."""
+    return Clock(timeline.rate) if side.info.is_still else side.info.clock
 
 
 def _range(source: SourceRange) -> otio.opentime.TimeRange:
