@@ -42,9 +42,8 @@ def print_index(result: api.IndexResult) -> None:
 
 
 def print_shots(result: api.ShotsResult) -> None:
-    print(
-        f"{result.frames} frame{'s' * (result.frames != 1)} at {result.rate.removesuffix('/1')} fps, from {result.start_timecode}"
-    )
+    length = "1 frame" if result.frames == 1 else f"{result.frames} frames"
+    print(f"{length} at {result.rate.removesuffix('/1')} fps, from {result.start_timecode}")
     rows = [
         (one.start_timecode, one.end_timecode, one.start_frame, one.end_frame - one.start_frame) for one in result.shots
     ]
