@@ -84,6 +84,15 @@ def test_commands_that_start_together_share_a_daemon_and_decode_once(fresh, a):
     assert sorted(result["indexed"] for result in results) == [0, 0, 0, 1]
 
 
+@pytest.fixture
+def interruptible():
+    """Tests run in the background ignore Ctrl-C, and the commands that they start would inherit that."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_stops_the_work_and_keeps_finished_files(fresh, a, long_take):
     command = [*COMMAND, "index", a, long_take]
     with subprocess.Popen(command, env=fresh.environment, stderr=subprocess.PIPE, encoding="utf-8") as indexing:
