@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from segue.analysis.frames import Frame, shrink
+from segue.analysis.frames import Frame, shrink, shrink_to_area
 from segue.analysis.record import FLOW_SIZE, Mark, pack_flow, sample_step
 from segue.arrays import Array, Bytes
 from segue.media.timecode import Clock
@@ -28,7 +28,8 @@ class FlowMeter:
                 self._previous = None
             if frame.sample is None:
                 continue
-            luma = None if mark & (Mark.FLASH | Mark.BLEND | Mark.BLANK) else _at_working_size(frame.sample.luma)
+            is_unusable = mark & (Mark.FLASH | Mark.BLEND | Mark.BLANK)
+            luma = None if is_unusable else shrink_to_area(frame.sample.luma, _WORKING_PIXELS)
             if frame.number > 0:
                 field = self._between(self._previous, luma)
                 fields.append(np.zeros((*FLOW_SIZE[::-1], 2), np.int8) if field is None else pack_flow(field))
@@ -45,8 +46,3 @@ class FlowMeter:
         change = cv2.blur(shrink(cv2.absdiff(earlier, later).astype(np.float32), FLOW_SIZE), (5, 5))
         trust = np.clip(change / _CAMERA_NOISE_LEVEL - 0.75, 0, 1)
         return field * trust[..., None] / (len(later) * self._seconds)
-
-
-def _at_working_size(luma: Bytes) -> Bytes:
-    scale = np.sqrt(_WORKING_PIXELS / luma.size)
-    return shrink(luma, (round(luma.shape[1] * scale), round(luma.shape[0] * scale)))

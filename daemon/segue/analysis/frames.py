@@ -60,5 +60,11 @@ def shrink(picture: Array, size: tuple[int, int]) -> Array:
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
 
 
+def shrink_to_area(picture: Array, pixels: int) -> Array:
+    rows, columns = picture.shape[:2]
+    scale = np.sqrt(pixels / (rows * columns))
+    return shrink(picture, (round(columns * scale), round(rows * scale)))
+
+
 def _luma(rgb: Bytes) -> Bytes:
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))

@@ -11,7 +11,7 @@ import numpy as np
 
 from segue.analysis.edits import marked_blocks, shot_starts
 from segue.analysis.flow import FlowMeter
-from segue.analysis.frames import Frame, shrink, small_frames
+from segue.analysis.frames import Frame, shrink_to_area, small_frames
 from segue.analysis.moments import MomentPicker
 from segue.analysis.networks import Networks
 from segue.analysis.people import label_people, mark_heads
@@ -67,9 +67,7 @@ def _describe(moments: list[Frame], networks: Networks) -> dict[str, Array]:
 
 
 def _thumbnail(rgb: Bytes) -> bytes:
-    rows, columns = rgb.shape[:2]
-    scale = np.sqrt(_THUMBNAIL_PIXELS / (rows * columns))
-    small = shrink(rgb, (round(columns * scale), round(rows * scale)))
+    small = shrink_to_area(rgb, _THUMBNAIL_PIXELS)
     return cv2.imencode(".jpg", small[..., ::-1], _THUMBNAIL_OPTIONS)[1].tobytes()
 
 
