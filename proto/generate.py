@@ -6,11 +6,13 @@ from pathlib import Path
 from grpc_tools import protoc
 
 PROTO = Path(__file__).resolve().parent
+WELL_KNOWN_TYPES = Path(protoc.__file__).with_name("_proto")
 
 
 def generate(folder: Path) -> int:
     outputs = [f"--{kind}_out={folder}" for kind in ("python", "pyi", "grpc_python")]
-    return protoc.main(["protoc", f"--proto_path={PROTO}", *outputs, *map(str, PROTO.glob("segue/v1/*.proto"))])
+    sources = [f"--proto_path={path}" for path in (PROTO, WELL_KNOWN_TYPES)]
+    return protoc.main(["protoc", *sources, *outputs, *map(str, PROTO.glob("segue/v1/*.proto"))])
 
 
 if __name__ == "__main__":

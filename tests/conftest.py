@@ -1,8 +1,12 @@
+import sys
+
 import pytest
 from hypothesis import settings
 
 from tests import footage
+from tests.browser import chromium
 from tests.driver import Segue
+from tests.hosts.scenes import Bin
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,3 +44,39 @@ def long_take(tmp_path_factory):
     """Long enough to be interrupted while it is analysed."""
     graph = "testsrc2=s=160x90:r=24:d=300,rotate=t"
     return footage.encode(tmp_path_factory.mktemp("long") / "long.mp4", graph, options={"preset": "ultrafast"})
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_browser():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BROWSER", f'"{sys.executable}" -c pass %s')
+        yield
+
+
+@pytest.fixture(scope="session")
+def media(tmp_path_factory):
+    return Bin.make(tmp_path_factory.mktemp("bin"))
+
+
+@pytest.fixture(scope="session")
+def suite(tmp_path_factory, media):
+    """A daemon that has indexed `media`, for the tests of the bridges, the page and round trips."""
+    driver = Segue(tmp_path_factory.mktemp("suite") / "été 東京")
+    driver.run("index", *(one.path for one in (*media.takes.values(), media.match, media.flopped_take)))
+    yield driver
+    driver.stop()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    opened, errors = browser.new_page(viewport={"width": 1280, "height": 760}), []
+    opened.on("pageerror", lambda error: errors.append(str(error)))
+    yield opened
+    opened.close()
+    assert not errors

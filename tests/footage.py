@@ -45,10 +45,12 @@ def encode(path, source, codec="libx264", rate=24, pix_fmt="yuv420p", options=No
     return path
 
 
-def remux(source, path, shift_seconds=0, muxer=None, tags=None, retime=None):
+def remux(source, path, shift_seconds=0, muxer=None, tags=None, retime=None, tone_seconds=0):
     with av.open(str(source)) as original, av.open(str(path), "w", container_options=muxer or {}) as output:
         stream = output.add_stream_from_template(original.streams.video[0])
         output.metadata.update(tags or {})
+        if tone_seconds:
+            output.mux(add_tone(output, float(tone_seconds)))
         for packet in original.demux(video=0):
             if packet.size:
                 shift = int(Fraction(shift_seconds) / packet.time_base)

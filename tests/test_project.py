@@ -17,8 +17,10 @@ MAY_IMPORT = {
     "library": {"media"},
     "timeline": {"media"},
     "matching": {"media", "analysis", "library"},
-    "service": {"media", "analysis", "library", "matching", "timeline", "v1"},
-    "cli": {"v1"},
+    "hosts": {"media", "timeline", "v1"},
+    "service": {"media", "analysis", "library", "matching", "timeline", "hosts", "v1"},
+    "setup": {"analysis", "hosts", "v1"},
+    "cli": {"setup", "v1"},
 }
 
 
@@ -35,7 +37,7 @@ def test_new_weights_come_with_a_new_maker():
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_run_one_way(package):
-    nodes = [node for path in (PACKAGE / package).glob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    nodes = [node for path in (PACKAGE / package).rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
     imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
     modules = [
         f"{getattr(node, 'module', '')}.{one.name}".strip(".").split(".") for node in imports for one in node.names

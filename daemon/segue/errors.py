@@ -27,6 +27,10 @@ class NotMediaError(MediaError):
     """The file is in no format that FFmpeg knows."""
 
 
+class TimelineError(SegueError):
+    """A timeline cannot be read, or has nothing to search from."""
+
+
 class ModelError(SegueError):
     """A model is not to be had, so no file can be analysed."""
 

@@ -1,9 +1,12 @@
 """Where a library lives, and how its daemon is found."""
 
+import contextlib
+import dataclasses
 import json
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TextIO
 
 from filelock import FileLock
 from platformdirs import user_data_path
@@ -16,6 +19,7 @@ _MODELS_VARIABLE = "SEGUE_MODELS"
 class Endpoint:
     pid: int
     grpc_address: str
+    http_address: str
     token: str
     version: str
 
@@ -43,12 +47,33 @@ class Home:
         return self.folder / "library"
 
     @property
+    def watched(self) -> Path:
+        return self.folder / "watched"
+
+    @property
+    def stills(self) -> Path:
+        return self.folder / "stills"
+
+    @property
+    def bridges(self) -> Path:
+        return self.folder / "bridges"
+
+    @property
+    def install_record(self) -> Path:
+        return self.folder / "installed.json"
+
+    @property
     def log(self) -> Path:
         return self.folder / "daemon.log"
 
     @property
     def endpoint_file(self) -> Path:
         return self.folder / "daemon.json"
+
+    def new_log(self) -> TextIO:
+        with contextlib.suppress(OSError):  # the last daemon's log may say why it ended
+            self.log.replace(self.log.with_suffix(".previous.log"))
+        return self.log.open("w", buffering=1, encoding="utf-8", errors="backslashreplace")
 
     def daemon_lock(self) -> FileLock:
         """Held by the daemon for as long as it lives; the system frees it however the daemon ends."""
@@ -70,7 +95,7 @@ class Home:
             fields = json.loads(self.endpoint_file.read_bytes())
         except FileNotFoundError:
             return None
-        return Endpoint(fields["pid"], fields["grpc_address"], fields["token"], fields["version"])
+        return Endpoint(*(fields.get(field.name, "") for field in dataclasses.fields(Endpoint)))
 
 
 def _setting(variable: str, default: Path) -> Path:

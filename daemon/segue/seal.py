@@ -1,32 +1,56 @@
-"""A checksum inside each sheet and timeline that Segue writes.
+"""A checksum at the end of each sheet and timeline that Segue writes.
 
-It proves that a file is Segue's own and has not been changed since, and only such a file is ever replaced.
+It proves that a file is Segue's own and has not been changed since, and only such a file is ever replaced. It is spelt
+in spaces and tabs, which JSON, JPEG and PNG readers all pass over, so a timeline gains nothing but its markers.
 """
 
 import hashlib
-import re
+import os
+import uuid
 from pathlib import Path
 
-BLANK_SEAL = "segue-seal-" + "0" * 64
+from segue.errors import SegueError, WrongCallError
+
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png")
-_SEAL = re.compile(rb"segue-seal-[0-9a-f]{64}")
-_LARGEST_EXPORT_BYTES = 256 << 20
+_BITS = 256
+_SPELLING = bytes.maketrans(b"01", b" \t")
+_LARGEST_EXPORT_BYTES = 1 << 30
 
 
 def sealed(content: bytes) -> bytes:
-    """Fill in the seal that `content` carries."""
-    blank = _SEAL.sub(BLANK_SEAL.encode(), content)
-    return blank.replace(BLANK_SEAL.encode(), f"segue-seal-{hashlib.sha256(blank).hexdigest()}".encode())
-
-
-def is_untouched_export(path: Path) -> bool:
-    if not path.is_file() or path.stat().st_size > _LARGEST_EXPORT_BYTES:
-        return False
-    content = path.read_bytes()
-    return _SEAL.search(content) is not None and sealed(content) == content
+    digest = int.from_bytes(hashlib.sha256(content).digest())
+    return content + f"{digest:0{_BITS}b}".encode().translate(_SPELLING)
 
 
 def ends_with_seal(path: Path) -> bool:
     with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - len(BLANK_SEAL), 0))
-        return _SEAL.fullmatch(file.read()) is not None
+        file.seek(max(path.stat().st_size - _BITS, 0))
+        ending = file.read()
+    return len(ending) == _BITS and set(ending) == set(b" \t")
+
+
+def may_write(path: Path) -> bool:
+    if not os.path.lexists(path):
+        return True
+    if not path.is_file() or path.stat().st_size > _LARGEST_EXPORT_BYTES:
+        return False
+    content = path.read_bytes()
+    return sealed(content[:-_BITS]) == content
+
+
+def check_free(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise WrongCallError(f"The folder {path.parent} does not exist. Make it, or choose another.")
+    if not may_write(path):
+        raise WrongCallError(f"{path} exists, and Segue replaces only its own untouched files. Choose another name.")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".segue-{uuid.uuid4().hex}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise SegueError(f"{path} could not be written ({error.strerror}). Choose another place.") from error
+    finally:
+        draft.unlink(missing_ok=True)

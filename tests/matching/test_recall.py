@@ -12,7 +12,7 @@ from segue.matching.corpus import Corpus, Point
 from segue.matching.find import find_matches
 from segue.matching.framing import Framing
 from segue.matching.kind import unit_rows
-from segue.matching.match import Wish
+from segue.matching.match import Query, Wish
 from segue.media.info import MediaInfo
 from segue.media.timecode import Clock
 
@@ -55,7 +55,7 @@ def library():
 
 def test_a_match_is_found_once_from_behind_fifty_takes_of_the_query(library):
     corpus, takes = library
-    answer = find_matches(corpus, Point(corpus.clip("take 0"), 0), takes["take 0"], WISH, None, lambda _: True)
+    answer = find_matches(corpus, Query(Point(corpus.clip("take 0"), 0)), takes["take 0"], WISH, None, lambda _: True)
     assert [match.incoming.clip.media.id.split()[0] for match in answer.matches] == ["match"]
 
 

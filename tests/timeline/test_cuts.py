@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from segue.media.info import MediaInfo
 from segue.media.timecode import STANDARD_RATES, Clock
-from segue.timeline.cuts import Cut, CutSide, cuts_timeline
+from segue.timeline.cuts import cuts_timeline
+from segue.timeline.markers import Cut, CutSide
 
 
 def side(name="a.mov", clock=Clock(Fraction(24), 86_400), frames=200, frame=10, shot=None):  # noqa: B008

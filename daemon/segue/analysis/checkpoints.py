@@ -15,9 +15,13 @@ HEADS_FILE = Path(__file__).parent / "weights" / "people.safetensors"
 _BACKBONE_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 
 
-def backbone_file(models_folder: Path) -> Path:
+def supplied_backbone(models_folder: Path) -> Path:
+    return models_folder / "dinov2-small" / BACKBONE_FILE
+
+
+def backbone_file(models_folder: Path, may_download: bool = True) -> Path:
     """The copy in `models_folder` if there is one, else Hugging Face's, downloaded once."""
-    supplied = models_folder / "dinov2-small" / BACKBONE_FILE
+    supplied = supplied_backbone(models_folder)
     remedy = f"download {BACKBONE_FILE} from huggingface.co/{BACKBONE_REPOSITORY} and put it at {supplied}"
     if supplied.exists():
         path = supplied
@@ -25,6 +29,8 @@ def backbone_file(models_folder: Path) -> Path:
         cached := try_to_load_from_cache(BACKBONE_REPOSITORY, BACKBONE_FILE, revision=BACKBONE_REVISION), str
     ):
         path = Path(cached)
+    elif not may_download:
+        raise ModelError(f"The model is not here yet. Index any clip while online, or {remedy}")
     else:
         try:
             path = Path(hf_hub_download(BACKBONE_REPOSITORY, BACKBONE_FILE, revision=BACKBONE_REVISION))

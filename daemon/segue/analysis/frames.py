@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -54,6 +55,19 @@ def small_frames(video: Video) -> Iterator[Frame]:
         shapes = structure(signature)
         for number in picture.frames:
             yield Frame(number, tiny, signature, shapes, None if number % step else sample)
+
+
+def still_signatures(path: Path, is_flopped: bool) -> list[Bytes]:
+    """A still's signature without its bars and, if it has any, over the whole frame with the bars' cells at 0."""
+    with Video(path) as video:
+        luma = _luma(Renderer(video.geometry, video.geometry.size_of_area(_SAMPLE_PIXELS)).rgb(video.frame(0)))
+    luma = np.ascontiguousarray(luma[:, :: -1 if is_flopped else 1])
+    crop, inside = find_crop(luma, Crop()), np.zeros(luma.shape, np.float32)
+    crop.apply(inside)[:] = 1
+    signatures = [shrink(crop.apply(luma), SIGNATURE_SIZE).clip(1)]
+    if crop != Crop():
+        signatures.append(shrink(luma, SIGNATURE_SIZE).clip(1) * (shrink(inside, SIGNATURE_SIZE) > 0.99))
+    return signatures
 
 
 def shrink(picture: Array, size: tuple[int, int]) -> Array:

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import grpc
@@ -59,8 +59,10 @@ class Client:
             raise (WrongCallError if error.code() in _WRONG_CALLS else SegueError)(error.details()) from None
 
 
-def connect(home: Home) -> Client:
+def connect(home: Home, replace_other_version: bool = False) -> Client:
     home.create()
+    if replace_other_version and (running := home.endpoint()) and running.version != __version__:
+        stop_daemon(home)
     with home.start_lock():
         endpoint = _running_endpoint(home) or _start_daemon(home)
     if endpoint.version != __version__:
@@ -106,9 +108,7 @@ def _start_daemon(home: Home) -> Endpoint:
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
-    with suppress(OSError):  # the last daemon's log may say why it ended
-        home.log.replace(home.log.with_suffix(".previous.log"))
-    with home.log.open("wb") as log:
+    with home.new_log() as log:
         daemon = subprocess.Popen(
             [sys.executable, "-P", "-m", "segue.service"],
             stdin=subprocess.DEVNULL,

@@ -35,7 +35,6 @@ def run_demo(folder: Path, as_json: bool) -> None:
             with progress_display() as on_progress:
                 result = client.stream("Pairs", api.PairsRequest(paths=[str(clips)], options=options), on_progress)
             saved = destinations.save(result.exports)
-            result.ClearField("exports")
             results[kind] = report.as_dict(result)
             if not as_json:
                 print(f"Match cuts by {kind}")

@@ -1,12 +1,10 @@
 """Saving sheets and timelines, whole or not at all, and never over anything of the user's."""
 
-import os
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from segue.errors import SegueError, WrongCallError
-from segue.seal import IMAGE_SUFFIXES, is_untouched_export
+from segue.errors import WrongCallError
+from segue.seal import IMAGE_SUFFIXES, check_free, write_whole
 from segue.v1 import segue_pb2 as api
 
 
@@ -19,7 +17,7 @@ class Destinations:
         """Call this before the search, so that a slip does not cost the wait."""
         for path, suffixes in ((self.otio, (".otio",)), (self.sheet, IMAGE_SUFFIXES)):
             if path is not None:
-                _check_free(path)
+                check_free(path)
                 if path.suffix.lower() not in suffixes:
                     raise WrongCallError(f"{path} needs a name that ends in {' or '.join(suffixes)}.")
 
@@ -41,20 +39,6 @@ class Destinations:
         return lines
 
 
-def _check_free(path: Path) -> None:
-    if not path.parent.is_dir():
-        raise WrongCallError(f"The folder {path.parent} does not exist. Make it, or choose another.")
-    if os.path.lexists(path) and not is_untouched_export(path):
-        raise WrongCallError(f"{path} exists, and Segue replaces only its own untouched files. Choose another name.")
-
-
 def _write(path: Path, content: bytes) -> None:
-    _check_free(path)
-    draft = path.with_name(f".segue-{uuid.uuid4().hex}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        raise SegueError(f"{path} could not be written ({error.strerror}). Choose another place.") from error
-    finally:
-        draft.unlink(missing_ok=True)
+    check_free(path)
+    write_whole(path, content)

@@ -2,19 +2,20 @@
 
 import io
 import json
-import os
 import sys
-from collections.abc import Callable
+import webbrowser
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from segue import __version__
-from segue.cli import report
+from segue.cli import report, setup
 from segue.cli.client import connect, stop_daemon
 from segue.cli.demo import run_demo
 from segue.cli.exports import Destinations
+from segue.cli.options import PATH, json_option, kind_option, search_options
 from segue.cli.progress import progress_display
 from segue.errors import SegueError, WrongCallError
 from segue.home import Home
@@ -22,45 +23,15 @@ from segue.v1 import segue_pb2 as api
 
 _INTERRUPTED = 130
 
-Command = Callable[..., int]
-
-
-class _UsersPath(click.ParamType[Path]):
-    """Absolute, because the daemon has a working folder of its own."""
-
-    name = "path"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Path:
-        if not value:
-            self.fail("it is empty. Name a file or folder.", param, ctx)
-        path = Path(os.path.expanduser(value)).absolute()  # noqa: PTH111 (Path's raises on a name such as ~a.mov)
-        if click.format_filename(path) != str(path):
-            self.fail(f"{click.format_filename(path)} is not valid Unicode. Rename it.", param, ctx)
-        return path
-
-
-PATH = _UsersPath()
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-
-
-def search_options(command: Command) -> Command:
-    options = (
-        click.option("--by", default="", metavar="KIND", help="framing (the default) or motion."),
-        click.option("--top", type=click.IntRange(1, 500), default=10, metavar="N", help="How many to list (10)."),
-        click.option("--all", "everything", is_flag=True, help="Also list weak matches and near-duplicates."),
-        click.option("--otio", type=PATH, metavar="OUT", help="Write the cuts as a timeline (.otio)."),
-        click.option("--sheet", type=PATH, metavar="OUT", help="Draw the cuts on a contact sheet (.jpg or .png)."),
-        json_option,
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
-
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="Segue %(version)s")
 def segue() -> None:
     """Segue finds match cuts. Try `segue demo`."""
+
+
+for command in (setup.install, setup.uninstall, setup.doctor, setup.bundle):
+    segue.add_command(command)
 
 
 @segue.command()
@@ -96,6 +67,51 @@ def find(file: Path, at: str, within: tuple[Path, ...], **options: Any) -> int:
 def pairs(paths: tuple[Path, ...], **options: Any) -> int:
     """Find the best match cuts among PATHS, or in the whole library."""
     return _search("Pairs", api.PairsRequest(paths=map(str, paths)), report.print_pairs, **options)
+
+
+@segue.command()
+@click.argument("timeline", type=PATH)
+@click.option("-o", "--output", required=True, type=PATH, metavar="OUT", help="Where to write it, as .otio.")
+@click.option("--rate", default="", metavar="RATE", help="An EDL's frame rate, such as 23.976 or 25.")
+@click.option("--in", "within", multiple=True, type=PATH, help="Search only this file or folder. May be repeated.")
+@kind_option
+@click.option("--top", type=click.IntRange(1, 500), default=5, metavar="N", help="How many a marker lists (5).")
+@click.option("--alternatives", is_flag=True, help="Add a disabled track with each clip's best match.")
+@json_option
+def mark(
+    timeline: Path,
+    output: Path,
+    rate: str,
+    within: tuple[Path, ...],
+    by: str,
+    top: int,
+    alternatives: bool,
+    as_json: bool,
+) -> int:
+    """Mark each clip of an .otio, .edl, .xml or .aaf with what would cut well from its last frame."""
+    if output.exists() and timeline.exists() and output.samefile(timeline):
+        raise WrongCallError(f"{output} is the timeline itself, which Segue never writes over. Choose another name.")
+    destinations = Destinations(output, None)
+    destinations.check()
+    options = api.SearchOptions(kind=by, top=top)
+    request = api.MarkRequest(
+        path=str(timeline), rate=rate, within=map(str, within), options=options, alternatives=alternatives
+    )
+    result = _stream("Mark", request)
+    saved = destinations.save(api.Exports(otio=result.otio))
+    return _show(result, report.print_mark, as_json, saved)
+
+
+@segue.command()
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@json_option
+def audition(no_browser: bool, as_json: bool) -> int:
+    """Open the page where cuts are played, kept and rejected."""
+    address = connect(Home.of_user()).call("Invite", api.InviteRequest()).address
+    print(json.dumps({"address": address}) if as_json else f"Open {address} (good for one visit)", flush=True)
+    if not no_browser and not as_json:
+        webbrowser.open(address)
+    return 0
 
 
 @segue.command()
@@ -147,19 +163,16 @@ def _search(
     options = api.SearchOptions(kind=by, top=top, all=everything, otio=bool(otio), sheet=destinations.sheet_format)
     request.options.CopyFrom(options)
     result = _stream(method, request)
-    saved = destinations.save(result.exports)
-    result.ClearField("exports")
-    exit_status = _show(result, print_table, as_json)
-    for line in saved:
-        print(report.plain(line), file=sys.stderr)
-    return exit_status
+    return _show(result, print_table, as_json, destinations.save(result.exports))
 
 
-def _show(result: Any, print_table: Callable[[Any], None], as_json: bool) -> int:
+def _show(result: Any, print_table: Callable[[Any], None], as_json: bool, saved: Sequence[str] = ()) -> int:
     (report.print_json if as_json else print_table)(result)
     sys.stdout.flush()
     for failure in result.failed:
         report.complain(f"{failure.path}: {failure.reason}.")
+    for line in saved:
+        print(report.plain(line), file=sys.stderr)
     is_index = isinstance(result, api.IndexResult)
     return int(any(is_index or not failure.searchable for failure in result.failed))
 

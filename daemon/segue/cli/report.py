@@ -15,6 +15,7 @@ from segue.v1 import segue_pb2 as api
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _WIDTH_IN_A_PIPE = 1000
+_NAMES_SHOWN = 5
 
 
 def plain(text: str) -> str:
@@ -27,7 +28,9 @@ def complain(text: str) -> None:
 
 
 def as_dict(message: Message) -> dict[str, Any]:
-    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+    """Without the files that it carries, which have been saved."""
+    fields = MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+    return {key: value for key, value in fields.items() if key not in ("exports", "otio")}
 
 
 def print_json(message: Message) -> None:
@@ -66,9 +69,21 @@ def print_pairs(result: api.PairsResult) -> None:
     _print_table(("Cut from", "Timecode", "Cut to", "Timecode", "Score", "Why"), rows, result.note)
 
 
+def print_mark(result: api.MarkResult) -> None:
+    print(f"{result.markers} marked, {len(result.unmatched)} without a match, {len(result.skipped)} skipped")
+    clips_by_reason = defaultdict(list)
+    for one in (*result.unmatched, *result.skipped):
+        clips_by_reason[one.reason].append(one.clip)
+    for reason, clips in clips_by_reason.items():
+        names = list(dict.fromkeys(clips))
+        more = f" and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN)
+        print(plain(f"{', '.join(names[:_NAMES_SHOWN])}{more}: {reason}."))
+
+
 def print_status(status: api.StatusResponse) -> None:
-    print(f"Segue {status.version}, process {status.pid}, at {status.grpc_address}")
+    print(f"Segue {status.version}, process {status.pid}, gRPC at {status.grpc_address}, HTTP at {status.http_address}")
     print(f"Library: {status.media} media, {status.offline} offline, in {plain(status.home)}")
+    print(f"Watched folder: {plain(status.watched_folder)}")
     print(f"Device: {status.device} ({status.precision})")
 
 

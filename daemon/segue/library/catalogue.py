@@ -12,8 +12,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from segue.errors import SegueError
 from segue.library.arrayfile import ArrayReader
+from segue.library.database import open_database
 from segue.media.identity import Stamp
 from segue.media.info import MediaInfo
 from segue.media.timecode import Clock, rate_text
@@ -51,7 +51,7 @@ class Library:
         self._arrays, self._drafts = folder / "arrays", folder / "drafts"
         self._arrays.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._lock = threading.Lock()
-        self._database = _open_database(folder / "catalogue.sqlite")
+        self._database = open_database(folder / "catalogue.sqlite", "schema.sql", FORMAT_VERSION)
         shutil.rmtree(self._drafts, ignore_errors=True)
         self._drafts.mkdir(mode=0o700, exist_ok=True)
 
@@ -103,7 +103,14 @@ class Library:
         rows = self._query("SELECT media_id FROM locations WHERE fingerprint = ?", (fingerprint,))
         return rows[0][0] if rows else None
 
-    def locate(self, media_id: str) -> Location | None:
+    def last_seen(self) -> dict[str, str]:
+        """Every path that has been indexed, and the media that it held last. It does not look at the disk."""
+        return dict(self._query("SELECT path, media_id FROM locations ORDER BY rowid"))
+
+    def stamps(self) -> set[Stamp]:
+        return {Stamp(*row) for row in self._query("SELECT size, modified_ns FROM locations")}
+
+    def locate(self, media_id: str, preferred: Path | None = None) -> Location | None:
         """The media's best place; None if each of its places is known to hold other media now."""
         found = []
         for (name,) in self._query("SELECT path FROM locations WHERE media_id = ? ORDER BY rowid DESC", (media_id,)):
@@ -114,7 +121,7 @@ class Library:
                 continue
             if holder in (media_id, None):
                 found.append(Location(Path(name), Presence.ONLINE if holder else Presence.CHANGED))
-        return min(found, key=lambda location: location.presence, default=None)
+        return min(found, key=lambda location: (location.presence, location.path != preferred), default=None)
 
     def _array_file(self, media_id: str) -> Path:
         return self._arrays / f"{media_id}.npz"
@@ -127,21 +134,3 @@ class Library:
     def _query(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
         with self._transaction() as database:
             return database.execute(statement, values).fetchall()
-
-
-def _open_database(path: Path) -> sqlite3.Connection:
-    try:
-        database = sqlite3.connect(path, check_same_thread=False)
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-    except sqlite3.DatabaseError as error:
-        raise SegueError(f"{path} cannot be opened ({error}). Restore it, or move it away and index again.") from error
-    if version > FORMAT_VERSION:
-        database.close()
-        raise SegueError(
-            f"The library at {path.parent} has format {version}, and this Segue reads {FORMAT_VERSION}. Upgrade Segue."
-        )
-    if version == 0:
-        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-        database.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
-    database.execute("PRAGMA foreign_keys = ON")
-    return database

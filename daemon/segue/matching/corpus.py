@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.analysis.record import Record
-from segue.arrays import Flags, Integers
+from segue.arrays import Array, Flags, Integers
 from segue.library.catalogue import Media
 from segue.matching.clip import Clip
 from segue.matching.column import Column
@@ -39,6 +39,9 @@ class Corpus:
 
     def __contains__(self, media_id: str | None) -> bool:
         return media_id in self._numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
 
     def add(self, media: Media, record: Record) -> None:
         clip = Clip.read(media, record)
@@ -82,6 +85,10 @@ class Corpus:
         wanted = np.zeros(len(self._clips), bool)
         wanted[[self._numbers[media_id] for media_id in media_ids]] = True
         return wanted[self._clip_numbers.rows[moments]]
+
+    def shows(self, embedding: Array, moments: Integers) -> Flags:
+        """Which of `moments` are of the set-up in a picture from outside the library."""
+        return self._embeddings.rows[moments].astype(np.float32) @ embedding.astype(np.float32) >= _SAME_SETUP
 
     def same_setup(self, moment: int, others: Integers) -> Flags:
         """Which of `others` are near-duplicates of `moment`: its own shot, a copy of it, or another take."""

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from segue.analysis.record import Mark, Record
+from segue.arrays import Flags, Integers
 from segue.matching.clip import Clip
-from segue.matching.corpus import Corpus, Point
-from segue.matching.kind import Side
-from segue.matching.match import NO_MEDIA, Answer, Match, Wish, no_good_matches
+from segue.matching.corpus import Corpus
+from segue.matching.match import NO_MEDIA, Answer, Match, Query, Wish, no_good_matches
 
 _FIRST_RECALL = 400
 _WIDEST_RECALL = 30_000
@@ -19,7 +19,7 @@ _NO_MOMENT = "This shot is too brief, or is all dissolve, to be matched. Try a f
 
 def find_matches(
     corpus: Corpus,
-    query: Point,
+    query: Query,
     record: Record,
     wish: Wish,
     within: Collection[str] | None,
@@ -28,23 +28,21 @@ def find_matches(
     """`is_listable` is asked only about clips that would otherwise be listed, so it may look at the disk."""
     if within is not None and not within:
         return NO_MEDIA
-    kind, frames = wish.kind, np.array([query.frame])
-    (nearest,) = query.clip.moments_near(frames)
-    if record.rows("marks", query.frame, query.frame + 1)[0] & (Mark.BLANK | Mark.BARS).value:
+    kind, clip, frame = wish.kind, query.point.clip, query.point.frame
+    if record.rows("marks", frame, frame + 1)[0] & (Mark.BLANK | Mark.BARS).value:
         return Answer([], _NO_PICTURE)
-    if nearest < 0:
+    if clip.moments_near(np.array([frame]))[0] < 0:
         return Answer([], _NO_MOMENT)
-    cues = kind.cues(query.clip, record, frames, Side.OUTGOING)
+    cues = kind.query_cues(clip, record, frame, query.playback)
     if not cues.details:
         return Answer([], kind.nothing_here)
     (detail,) = cues.details
-    own_moment = corpus.first_moment(query.clip) + nearest
     index = corpus.indexes[kind.name]
     allowed = None if within is None else corpus.belong_to(index.moments.rows, within)
     count = max(_FIRST_RECALL, 8 * wish.top)
     while True:
         recalled = index.nearest(cues.vectors, count, allowed)[0].rows
-        rows = recalled[~wish.hides(corpus, own_moment, index.moments.rows[recalled])]
+        rows = recalled[~_too_like_query(corpus, query, record, wish, index.moments.rows[recalled])]
         scored = sorted(
             ((kind.score(detail, index.details[row]), row) for row in rows.tolist()), key=lambda one: -one[0]
         )
@@ -55,9 +53,20 @@ def find_matches(
             break
         count *= 4
     matches = [
-        Match(kind, query, corpus.point(index.moments.rows[row]), (detail, index.details[row])) for row in chosen
+        Match(kind, query.point, corpus.point(index.moments.rows[row]), (detail, index.details[row])) for row in chosen
     ]
     return Answer(matches) if matches else no_good_matches(wish)
+
+
+def _too_like_query(corpus: Corpus, query: Query, record: Record, wish: Wish, moments: Integers) -> Flags:
+    hidden = np.zeros(len(moments), bool)
+    for point in filter(None, (query.point, query.source)):
+        (nearest,) = point.clip.moments_near(np.array([point.frame]))
+        if point.clip.media.id not in corpus:
+            hidden |= corpus.shows(record.rows("embeddings")[nearest], moments) & (not wish.everything)
+        elif nearest >= 0:
+            hidden |= wish.hides(corpus, corpus.first_moment(point.clip) + nearest, moments)
+    return hidden
 
 
 def _choose(corpus: Corpus, ranked_rows: list[int], wish: Wish, is_listable: Callable[[Clip], bool]) -> list[int]:

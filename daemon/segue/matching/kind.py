@@ -33,11 +33,21 @@ class Cues:
         return cls(np.empty(0, np.intp), np.empty((0, 0), np.float32), [])
 
 
+@dataclass(frozen=True)
+class Playback:
+    """How a timeline plays the query's clip."""
+
+    speed: float = 1.0
+    is_flopped: bool = False
+
+
 class Kind(ABC):
     name: str
     dimensions: int
     good_score: float
     """Matches under this are weak, and are listed only on request."""
+    needs_time: bool = False
+    """It sees nothing in a still."""
     nothing_here: str
     """Why a frame without a cue has no matches."""
 
@@ -56,6 +66,10 @@ class Kind(ABC):
     @abstractmethod
     def sketch(self, detail: Array) -> Array:
         """What to draw on a contact sheet: a map of labels to outline, or a field of arrows."""
+
+    def query_cues(self, clip: Clip, record: Record, frame: int, playback: Playback) -> Cues:
+        """A kind that looks at one frame can pass over the playback: a flopped clip is given to it as a still."""
+        return self.cues(clip, record, np.array([frame]), Side.OUTGOING)
 
     def score(self, outgoing: Array, incoming: Array) -> float:
         return math.prod(self.parts(outgoing, incoming).values())

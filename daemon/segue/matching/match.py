@@ -1,12 +1,21 @@
 """What a search asks for, and what it finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from segue.arrays import Array, Flags, Integers
 from segue.matching.corpus import Corpus, Point
-from segue.matching.kind import Kind
+from segue.matching.kind import Kind, Playback
+
+
+@dataclass(frozen=True)
+class Query:
+    point: Point
+    """In the library, or a still that a host has exported."""
+    playback: Playback = field(default_factory=Playback)
+    source: Point | None = None
+    """The library's frame that such a still was made from, if that is known."""
 
 
 @dataclass(frozen=True)
@@ -56,5 +65,5 @@ NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that 
 
 
 def no_good_matches(wish: Wish) -> Answer:
-    advice = "Index more footage." if wish.everything else "Index more footage, or ask for all matches (--all)."
+    advice = "Index more footage." if wish.everything else "Index more footage, or ask for weak matches too (--all)."
     return Answer([], f"No good {wish.kind.name} match was found between different set-ups. {advice}")

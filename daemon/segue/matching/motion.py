@@ -7,7 +7,7 @@ import numpy as np
 from segue.analysis.record import Record, sample_step, unpack_flow
 from segue.arrays import Array, Floats, Integers
 from segue.matching.clip import Clip
-from segue.matching.kind import Cues, Kind, Side, unit_rows
+from segue.matching.kind import Cues, Kind, Playback, Side, unit_rows
 
 ROWS, COLUMNS = 9, 16
 _INTERVALS = 3
@@ -28,6 +28,7 @@ class Motion(Kind):
     name = "motion"
     dimensions = (ROWS // 3) * (COLUMNS // 2) * 2 + 2
     good_score = 0.5
+    needs_time = True
     nothing_here = (
         "Nothing moves steadily in the half second up to this frame, so it has no motion match. "
         "Try a frame of video during a move, or match by framing."
@@ -54,6 +55,16 @@ class Motion(Kind):
         steady = _speed(totals) >= _LEAST_STEADINESS * _speed(flows).sum(axis=1)
         positions = np.flatnonzero((counts >= _FEWEST_INTERVALS[side]) & steady & (_speed(fields) >= _STILL_SPEED))
         return Cues(positions, _vectors(fields[positions]), list(fields[positions].astype(np.float16)))
+
+    def query_cues(self, clip: Clip, record: Record, frame: int, playback: Playback) -> Cues:
+        """In reverse, what leads into the cut is what follows the frame in the file."""
+        cues = self.cues(clip, record, np.array([frame]), Side.INCOMING if playback.speed < 0 else Side.OUTGOING)
+        if not cues.details or not playback.speed:
+            return Cues.none()
+        fields = np.array(cues.details, np.float32) * np.float32(playback.speed)
+        if playback.is_flopped:
+            fields = fields[:, :, ::-1] * np.array((-1, 1), np.float32)
+        return Cues(cues.positions, _vectors(fields), list(fields.astype(np.float16)))
 
     def parts(self, outgoing: Array, incoming: Array) -> dict[str, float]:
         first, second = outgoing.ravel().astype(np.float32), incoming.ravel().astype(np.float32)

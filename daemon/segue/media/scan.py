@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from segue.errors import NotFoundError, WrongCallError
 from segue.seal import IMAGE_SUFFIXES, ends_with_seal
@@ -54,6 +54,10 @@ def existing_file(path: Path) -> Path:
     if resolved.is_dir():
         raise WrongCallError(f"{path} is a folder. Name one file in it.")
     return resolved
+
+
+def may_have_picture(path: PurePath) -> bool:
+    return path.suffix.lower() in _MEDIA_SUFFIXES
 
 
 def _is_litter(name: str) -> bool:

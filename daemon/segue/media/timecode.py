@@ -1,4 +1,4 @@
-"""The one place where frames become timecode, seconds or OTIO time, and back.
+"""The one place where frames become timecode, seconds, Premiere's ticks or OTIO time, and back.
 
 Frames are integers counted from 0 at the first displayed picture. Rates are exact fractions.
 """
@@ -16,6 +16,10 @@ STANDARD_RATES = (
 )
 # Wide enough to take 23.98 for 24000/1001, and narrow enough to tell that from 24.
 _ROUNDED_RATE_TOLERANCE = Fraction(1, 4000)
+TICKS_PER_SECOND = 254_016_000_000
+# Hosts write 23.976 for 24000/1001, so a frame's own start can come out a hair before it.
+_HAIR = Fraction(1, 1000)
+_RATE = re.compile(r"(\d{1,4}(?:[.,]\d{1,20})?|\d{1,6}/[1-9]\d{0,3}) ?(?:fps|p)? ?(?:n?df)?", re.ASCII)
 _TIMECODE = re.compile(r"(\d{1,2})[:;](\d\d)[:;](\d\d)[:;](\d{2,3})", re.ASCII)
 _FRAME = re.compile(r"(-?\d{1,12}) ?f", re.ASCII)
 _SECONDS = re.compile(r"(-?(?:\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})) ?s", re.ASCII)
@@ -33,6 +37,36 @@ def timeline_rate(rate: Fraction) -> Fraction:
 
 def rate_text(rate: Fraction) -> str:
     return f"{rate.numerator}/{rate.denominator}"
+
+
+def parse_rate(text: str) -> Fraction:
+    """A rate as people and hosts write it: 25, 23.98, 30000/1001, "29.97 DF", or Resolve's 23 for 23.976."""
+    match = _RATE.fullmatch(text.strip().lower())
+    rate = Fraction(match[1].replace(",", ".")) if match else 0
+    if not 1 <= rate <= 1000:
+        raise WrongCallError(f"{text[:40]!r} is not a frame rate. Give one such as 23.976, 25 or 29.97.")
+    return Fraction((rate + 1) * 1000, 1001) if rate in (23, 29, 47, 59) else snap_rate(Fraction(rate))
+
+
+def float_rate(rate: float) -> Fraction:
+    return snap_rate(Fraction(rate).limit_denominator(10_000))
+
+
+def otio_seconds(value: float, rate: float) -> Fraction:
+    return Fraction(value).limit_denominator(1_000_000) / float_rate(rate)
+
+
+def ticks_seconds(ticks: str) -> Fraction:
+    return Fraction(int(ticks), TICKS_PER_SECOND)
+
+
+def seconds_ticks(seconds: Fraction) -> str:
+    return str(math.ceil(seconds * TICKS_PER_SECOND))
+
+
+def host_frame(seconds: Fraction, rate: Fraction) -> int:
+    """The frame on screen at a time that a host has given. This is the one place where such a time is rounded."""
+    return math.floor(seconds * rate + _HAIR)
 
 
 def check_time(text: str) -> str:
@@ -78,6 +112,9 @@ class Clock:
         separator = ";" if self.drop_frame else ":"
         return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{separator}{frames:02}"
 
+    def frame_labelled(self, timecode: str) -> int:
+        return (self._count(timecode) - self.start_count) % self._frames_a_day
+
     def frames_in(self, seconds: float | Fraction) -> int:
         """The nearest whole number of frames, and at least one."""
         return max(round(seconds * self.rate), 1)
@@ -94,12 +131,12 @@ class Clock:
     def source_range(self, frames: range) -> SourceRange:
         return SourceRange(float(self.start_count + frames.start), float(len(frames)), float(self.rate))
 
-    def fitted_range(self, frames: range, timeline: "Clock", keep_end: bool) -> SourceRange:
-        """`frames` cut down to whole frames of the timeline, at the end that is not kept.
+    def fitted_range(self, frames: range, timeline: "Clock", keep_end: bool, most_frames: int = 10**9) -> SourceRange:
+        """`frames` cut down to whole frames of the timeline, and to `most_frames` of them, at the end that is not kept.
 
         Each clip is rounded once and on its own, so no error builds up along a track.
         """
-        whole = timeline.frame_on_screen(self.seconds(len(frames)))
+        whole = min(timeline.frame_on_screen(self.seconds(len(frames))), most_frames)
         duration = timeline.seconds(whole) * self.rate if whole else len(frames)
         # The start stays on a whole frame, so a kept end falls within the last frame and not always at its close.
         start = frames.stop - math.ceil(duration) if keep_end else frames.start
@@ -115,7 +152,7 @@ class Clock:
         elif ";" in typed and not self.drop_frame:
             raise WrongCallError(f"{typed} is drop-frame, and this file is not. {self._extent(frames)}")
         else:
-            frame = (self._count(typed) - self.start_count) % self._frames_a_day
+            frame = self.frame_labelled(typed)
         if not 0 <= frame < frames:
             raise OutOfRangeError(f"{typed} is outside the clip. {self._extent(frames)}")
         return frame

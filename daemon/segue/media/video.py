@@ -4,7 +4,7 @@ import contextlib
 import heapq
 import itertools
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -34,7 +34,7 @@ class Picture:
 
 
 class Video:
-    """Either read `pictures` once, and then `info`, or call `frame`."""
+    """Either read `pictures` once, and then `info`, or call `frame` and `pictures_from`."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -67,7 +67,8 @@ class Video:
         self._tick = stream.time_base or 1 / rate
         # Timestamps are rounded to the time base, and have often been through milliseconds on the way.
         self._rounding = min(max(self._tick, Fraction(1, 1000)), 1 / (4 * rate))
-        self._origin = self._timestamp(first) or Fraction(0)
+        self.origin = self._timestamp(first) or Fraction(0)
+        """The first picture's time on the container's clock."""
         self._frames_read = 0
         self._seekable = self._timestamp(first) is not None
 
@@ -90,20 +91,26 @@ class Video:
         return MediaInfo(self.clock, self._frames_read, *size, self._seekable, defect)
 
     def frame(self, number: int, seekable: bool = True) -> VideoFrame:
-        """The picture that `pictures` gives for that frame.
+        with contextlib.closing(self.pictures_from(number, seekable)) as pictures:
+            return next(pictures).decoded
+
+    def pictures_from(self, number: int, seekable: bool = True) -> Generator[Picture]:
+        """What `pictures` gives from that frame on.
 
         A seek can land late, or between key frames, so it counts only once a key frame is seen at or before the
         target. Otherwise it is tried from further back, and at last from the head of the file.
         """
         for margin in _SEEK_MARGINS_SECONDS if seekable else ():
             with contextlib.suppress(av.FFmpegError):
-                target = self._origin + self.clock.seconds(number) - margin
+                target = self.origin + self.clock.seconds(number) - margin
                 self._container.seek(int(target / self._tick), stream=self._stream)
-                if found := _showing(number, self._place(self._from_key_frame())):
-                    return found
+                if found := _showing(number, pictures := self._place(self._from_key_frame())):
+                    yield from itertools.chain([found], pictures)
+                    return
         with Video(self._path) as from_head:
-            if found := _showing(number, from_head.pictures()):
-                return found
+            if found := _showing(number, pictures := from_head.pictures()):
+                yield from itertools.chain([found], pictures)
+                return
         raise MediaError(f"frame {number} cannot be decoded. Index the file again")
 
     def _from_key_frame(self) -> Iterator[VideoFrame]:
@@ -184,7 +191,7 @@ class Video:
 
     def _timed(self, decoded: Iterable[VideoFrame]) -> Iterator[tuple[Fraction, VideoFrame]]:
         """Seconds since the first picture. Where timestamps are missing or restart, the count simply runs on."""
-        origin, previous = self._origin, None
+        origin, previous = self.origin, None
         for frame in decoded:
             timestamp = self._timestamp(frame)
             expected = Fraction(0) if previous is None else previous + self.clock.seconds(1)
@@ -202,8 +209,8 @@ def _has_gap(earlier: VideoFrame, later: VideoFrame) -> bool:
     return earlier.pts is not None and later.pts is not None and later.pts - earlier.pts > 1.5 * earlier.duration
 
 
-def _showing(number: int, pictures: Iterable[Picture]) -> VideoFrame | None:
+def _showing(number: int, pictures: Iterable[Picture]) -> Picture | None:
     for picture in pictures:
         if picture.frames.stop > number:
-            return picture.decoded if number in picture.frames else None
+            return picture if number in picture.frames else None
     return None

@@ -3,16 +3,27 @@
 import asyncio
 import contextlib
 import os
-import secrets
 import signal
 
 from segue import __version__
 from segue.home import Endpoint, Home
-from segue.library.catalogue import Library
-from segue.service import rpc
-from segue.service.handlers import Handlers
+from segue.service import gateway, rpc
+from segue.service.access import Access
+from segue.service.calls import bind_calls
+from segue.service.desk import Desk
+from segue.service.engine import Engine
+from segue.service.handlers.auditions import Auditions
+from segue.service.handlers.browsing import Browsing
+from segue.service.handlers.marks import Marks
+from segue.service.handlers.page import Page
+from segue.service.handlers.pictures import Pictures
+from segue.service.handlers.process import Process
+from segue.service.handlers.searches import Searches
+from segue.service.mailbox import Mailbox
+from segue.service.playhead import PlayheadReader
 from segue.service.pool import Pool
 from segue.service.supervisor import Supervisor
+from segue.service.watched import WatchedFolder
 
 _GRACE_SECONDS = 0.5
 _HOME_CHECK_SECONDS = 2
@@ -29,11 +40,21 @@ async def serve(home: Home, port: int, supervisor: Supervisor, workers: int) -> 
         signal.signal(number, stop)
     # Without its supervisor the daemon can start no worker. The next command starts a whole new one.
     supervisor.when_ended(stop)
-    token = secrets.token_urlsafe(32)
-    server, address = rpc.bind(token, port)
-    handlers = Handlers(home, Library(home.library), Pool(supervisor, workers), address, stop)
-    await rpc.start(server, handlers)
-    endpoint = Endpoint(os.getpid(), address, token, __version__)
+    access, desk = Access(), Desk()
+    server, grpc_address = rpc.bind(access, port)
+    listener, http_address = gateway.bind()
+    endpoint = Endpoint(os.getpid(), grpc_address, http_address, access.token, __version__)
+    engine = Engine(home, Pool(supervisor, workers))
+    reader = PlayheadReader(engine)
+    auditions, marks = Auditions(engine, reader, desk), Marks(engine, reader, desk)
+    page = Page(engine, desk, auditions, access, http_address)
+    others = Searches(engine), Browsing(engine), Pictures(engine, access), Process(engine, endpoint, stop)
+    calls = bind_calls([auditions, marks, page, *others])
+    front = gateway.Gateway(listener, access, calls)
+    await rpc.start(server, calls)
+    await front.start()
+    watched = WatchedFolder(home.watched, marks, Mailbox(home.watched, auditions, page, engine.pool))
+    watching = asyncio.ensure_future(watched.run())
     home.publish(endpoint)
     try:
         # If its folder is deleted, nobody can reach this daemon to stop it, and the next command starts another.
@@ -43,5 +64,6 @@ async def serve(home: Home, port: int, supervisor: Supervisor, workers: int) -> 
     finally:
         if home.endpoint() == endpoint:
             home.endpoint_file.unlink()
-        await server.stop(_GRACE_SECONDS)
-        handlers.close()
+        watching.cancel()
+        await asyncio.gather(server.stop(_GRACE_SECONDS), front.stop())
+        engine.indexer.close()

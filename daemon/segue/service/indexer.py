@@ -1,15 +1,17 @@
 """Bringing files into the library, decoding only content that it has never seen."""
 
 import asyncio
+import contextlib
 import functools
 import logging
+import os
 import weakref
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from segue.analysis.record import MAKERS
-from segue.errors import MediaError, NotMediaError, unreadable
+from segue.errors import MediaError, NotMediaError, WrongCallError, unreadable
 from segue.library.catalogue import Library, Media
 from segue.matching.corpus import Corpus
 from segue.media.identity import Stamp, fingerprint
@@ -69,19 +71,54 @@ class Indexer:
         self._library, self._corpus, self._pool = library, corpus, pool
         self._turns: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
         self._is_closed = self._has_models = False
+        self._under_way: dict[object, tuple[str, str, float]] = {}
         self._loading = asyncio.ensure_future(asyncio.to_thread(self._load_corpus))
 
     def close(self) -> None:
         self._is_closed = True
 
-    async def index(self, paths: Iterable[Path], on_progress: OnProgress, for_query: bool) -> Outcome:
+    async def loaded(self) -> None:
         await asyncio.shield(self._loading)
+
+    def under_way(self) -> list[tuple[str, str, float]]:
+        """The last progress of each call that is indexing."""
+        return [*self._under_way.values(), *[("loading", "the library", 0.0)] * (not self._loading.done())]
+
+    async def recognise(self, paths: Collection[Path]) -> dict[Path, tuple[str, Path]]:
+        """The id and the library's path of those that it knows, offline ones too. Known paths are taken on trust."""
+        await self.loaded()
+        return await asyncio.to_thread(self._recognise, paths)
+
+    async def index_first_readable(
+        self, choices: Sequence[Sequence[Path]], on_progress: OnProgress, for_query: bool = True
+    ) -> Outcome:
+        """Of each original and its proxy, the first that is here and can be read. What is not here is no failure."""
+        outcome = Outcome()
+        here = await asyncio.to_thread(lambda: [[p.resolve() for p in one if _is_file(p)] for one in choices])
+        while here := [paths for paths in here if paths]:
+            tried = await self.index([paths[0] for paths in here], on_progress, for_query)
+            outcome.media_ids |= tried.media_ids
+            replaced = {paths[0] for paths in here if paths[0] not in tried.media_ids and paths[1:]}
+            outcome.failures |= {path: reason for path, reason in tried.failures.items() if path not in replaced}
+            here = [paths[1:] for paths in here if paths[0] in replaced]
+        return outcome
+
+    async def index(self, paths: Iterable[Path], on_progress: OnProgress, for_query: bool) -> Outcome:
+        await self.loaded()
         outcome = Outcome()
         new_files = await asyncio.to_thread(self._survey, paths, outcome)
-        run = _Run(Lane.QUERY if for_query and len(new_files) <= _FEW_FILES else Lane.BULK, outcome, on_progress)
-        # All are probed first: their costs give the time left, and a file without a picture is never read through.
-        await self._for_each(run, "probing", dict.fromkeys(new_files, 1.0), self._probe)
-        await self._for_each(run, "indexing", run.costs, self._take_in)
+
+        def report(stage: str, activity: str, fraction: float) -> None:
+            self._under_way[report] = stage, activity, fraction
+            on_progress(stage, activity, fraction)
+
+        run = _Run(Lane.QUERY if for_query and len(new_files) <= _FEW_FILES else Lane.BULK, outcome, report)
+        try:
+            # All are probed first: their costs give the time left, and a file without a picture is never read through.
+            await self._for_each(run, "probing", dict.fromkeys(new_files, 1.0), self._probe)
+            await self._for_each(run, "indexing", run.costs, self._take_in)
+        finally:
+            self._under_way.pop(report, None)
         for path, media_id in outcome.media_ids.items():
             if defect := self._corpus.clip(media_id).media.info.defect:
                 outcome.failures[path] = defect
@@ -99,6 +136,18 @@ class Indexer:
     def _add_to_corpus(self, media: Media) -> None:
         with self._library.arrays(media.id) as record:
             self._corpus.add(media, record)
+
+    def _recognise(self, paths: Collection[Path]) -> dict[Path, tuple[str, Path]]:
+        seen, stamps, known = self._library.last_seen(), functools.cache(self._library.stamps), {}
+        for path in paths:
+            with contextlib.suppress(OSError, ValueError, WrongCallError):
+                real = path if str(path) in seen else path.resolve()
+                if str(real) not in seen and Stamp.of(real) in stamps():  # it may have been moved
+                    self._survey([real], moved := Outcome())
+                    seen |= {str(place): media_id for place, media_id in moved.media_ids.items()}
+                if (media_id := seen.get(str(real))) and media_id in self._corpus:
+                    known[path] = media_id, real
+        return known
 
     def _survey(self, paths: Iterable[Path], outcome: Outcome) -> list[_NewFile]:
         """Settle the files that are known by their place or by their fingerprint, and give back the others."""
@@ -184,3 +233,7 @@ class Indexer:
             self._library.add(analysed, draft, MAKERS)
             self._add_to_corpus(analysed)
         self._library.place(media_id, file.path, file.stamp, file.fingerprint)
+
+
+def _is_file(path: Path) -> bool:
+    return path.is_absolute() and os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on a name that is too long)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from segue.arrays import Array
+from segue.arrays import Array, Bytes
 from segue.media.info import MediaInfo
 
 Result = TypeVar("Result")
@@ -46,16 +47,68 @@ class Analyse(Job[MediaInfo]):
 
 
 @dataclass(frozen=True)
+class SignStill(Job[list[Bytes]]):
+    """Its signature without its bars, and with them as zeros, since they may be a matte that the source lacks."""
+
+    path: Path
+    is_flopped: bool
+
+
+@dataclass(frozen=True)
+class CheckSeeThrough(Job[bool]):
+    path: Path
+
+
+@dataclass(frozen=True)
+class CountChannels(Job[int]):
+    path: Path
+
+
+@dataclass(frozen=True)
+class OpenBrowser(Job[None]):
+    """The daemon itself must start no program: it runs gRPC, and could hang in the fork."""
+
+    address: str
+
+
+@dataclass(frozen=True)
+class Footage:
+    """How to draw some media near one of its frames."""
+
+    media_id: str
+    path: Path | None
+    """None for offline media, which is shown by its thumbnail."""
+    seekable: bool
+    crop: tuple[float, float]
+    thumbnail: bytes
+
+
+@dataclass(frozen=True)
+class Run:
+    footage: Footage
+    frames: tuple[int, ...]
+    is_flopped: bool = False
+    has_sound: bool = True
+
+
+@dataclass(frozen=True)
+class DrawFrames(Job[bytes]):
+    runs: tuple[Run, ...]
+    height: int | None = None
+
+
+@dataclass(frozen=True)
+class DrawPreview(Job[bytes]):
+    runs: tuple[Run, ...]
+    rate: Fraction
+
+
+@dataclass(frozen=True)
 class Panel:
     """One side of a cut on a contact sheet."""
 
     label: str
-    path: Path | None
-    """None for offline media, which is shown by its thumbnail."""
-    frame: int
-    seekable: bool
-    crop: tuple[float, float]
-    thumbnail: bytes
+    run: Run
     sketch: Array
 
 

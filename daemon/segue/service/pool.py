@@ -12,6 +12,7 @@ from segue.errors import MediaError
 from segue.service.jobs import Job, Report, Result
 from segue.service.supervisor import Supervisor
 
+PICTURE_WORKERS = 2
 _QUERY_WORKERS = 2
 _SILENCE_SECONDS = 900
 _IDLE_SECONDS = 60
@@ -21,9 +22,10 @@ Value = TypeVar("Value")
 
 
 class Lane(Enum):
-    """Each lane has its own places, so a query never waits behind a bin."""
+    """Each lane has its own places, so a query never waits behind a bin or a preview."""
 
     QUERY = "query"
+    PICTURE = "picture"
     BULK = "bulk"
 
 
@@ -38,8 +40,9 @@ class Pool:
     def __init__(self, supervisor: Supervisor, bulk_workers: int) -> None:
         self.bulk_workers = bulk_workers
         self._supervisor = supervisor
-        self._places = {Lane.QUERY: asyncio.Semaphore(_QUERY_WORKERS), Lane.BULK: asyncio.Semaphore(bulk_workers)}
-        self._threads = ThreadPoolExecutor(2 * (bulk_workers + _QUERY_WORKERS), "segue-pool")
+        counts = {Lane.QUERY: _QUERY_WORKERS, Lane.PICTURE: PICTURE_WORKERS, Lane.BULK: bulk_workers}
+        self._places = {lane: asyncio.Semaphore(count) for lane, count in counts.items()}
+        self._threads = ThreadPoolExecutor(2 * sum(counts.values()), "segue-pool")
         self._idle: list[_Worker] = []
 
     async def run(self, job: Job[Result], lane: Lane, on_progress: Report = lambda _: None) -> Result:

@@ -1,18 +1,21 @@
 """Turning matches into what a client is given: positions, a timeline and a contact sheet."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from segue.arrays import Array
-from segue.library.catalogue import Library, Location, Presence
+from segue.errors import NotFoundError
+from segue.library.catalogue import Location, Presence
 from segue.matching.clip import Clip
 from segue.matching.corpus import Point
 from segue.matching.match import Match
 from segue.service.indexer import Outcome
-from segue.service.jobs import Panel, SheetRow
-from segue.timeline.cuts import Cut, CutSide
+from segue.service.jobs import Footage, Panel, Run, SheetRow
+from segue.service.shelf import Shelf
+from segue.timeline.markers import Cut, CutSide
 from segue.v1 import segue_pb2 as api
 
 _LONGEST_LABEL = 56
@@ -21,8 +24,9 @@ _LONGEST_LABEL = 56
 class Results:
     """For one call. Media is named by the path that the call used for it, if any, and else by the library's."""
 
-    def __init__(self, library: Library, *named: dict[Path, str]) -> None:
-        self._library = library
+    def __init__(self, shelf: Shelf, *named: dict[Path, str], preferred: Mapping[str, Path] | None = None) -> None:
+        """`named` paths have just been checked, and `preferred` ones have not."""
+        self._shelf, self._preferred = shelf, preferred or {}
         self.changed: dict[Path, str] = {}
         """Files that were left out because they are no longer what was indexed."""
         self._locations: dict[str, Location | None] = {}
@@ -31,9 +35,7 @@ class Results:
                 self._locations.setdefault(media_id, Location(path, Presence.ONLINE))
 
     def is_listable(self, clip: Clip) -> bool:
-        if clip.media.id not in self._locations:
-            self._locations[clip.media.id] = self._library.locate(clip.media.id)
-        location = self._locations[clip.media.id]
+        location = self._locate(clip.media.id)
         if location and location.presence is Presence.CHANGED:
             self.changed[location.path] = (
                 "changed: it was written to after it was indexed, and is left out. Index it again"
@@ -42,17 +44,45 @@ class Results:
 
     def position(self, point: Point) -> api.Position:
         location, timecode = self._location(point), point.clip.media.info.clock.timecode(point.frame)
-        return api.Position(path=str(location.path), frame=point.frame, timecode=timecode, offline=location.is_offline)
+        return api.Position(
+            path=str(location.path),
+            frame=point.frame,
+            timecode=timecode,
+            offline=location.is_offline,
+            media_id=point.clip.media.id,
+        )
 
     def match(self, match: Match) -> api.Match:
         at = self.position(match.incoming)
-        return api.Match(path=at.path, frame=at.frame, timecode=at.timecode, offline=at.offline, **_verdict(match))
+        return api.Match(
+            path=at.path,
+            frame=at.frame,
+            timecode=at.timecode,
+            offline=at.offline,
+            media_id=at.media_id,
+            **_verdict(match),
+        )
 
     def pair(self, match: Match) -> api.Pair:
         return api.Pair(a=self.position(match.outgoing), b=self.position(match.incoming), **_verdict(match))
 
     def cut(self, match: Match) -> Cut:
         return Cut(self._side(match.outgoing), self._side(match.incoming), match.kind.name, match.score, match.why)
+
+    def cut_between(self, outgoing: Point, incoming: Point, pair: api.Pair) -> Cut:
+        return Cut(self._side(outgoing), self._side(incoming), pair.kind, pair.score, pair.why)
+
+    def footage(self, point: Point) -> Footage:
+        location, media = self._location(point), point.clip.media
+        (moment,) = point.clip.moments_near(np.array([point.frame]))
+        crop, thumbnail = [0.0, 0.0], b""
+        if moment >= 0:
+            with self._shelf.arrays(media.id) as record:
+                (crop,), (thumbnail,) = (
+                    record.rows(one, moment, moment + 1).tolist() for one in ("crops", "thumbnails")
+                )
+        path = None if location.is_offline else location.path
+        return Footage(media.id, path, media.info.seekable, (crop[0], crop[1]), thumbnail)
 
     def sheet_rows(self, matches: list[Match]) -> list[SheetRow]:
         return [
@@ -64,24 +94,33 @@ class Results:
             for rank, match in enumerate(matches, start=1)
         ]
 
+    def _locate(self, media_id: str) -> Location | None:
+        if media_id not in self._locations:
+            self._locations[media_id] = self._shelf.locate(media_id, self._preferred.get(media_id))
+        return self._locations[media_id]
+
     def _location(self, point: Point) -> Location:
-        location = self._locations[point.clip.media.id]
-        assert location is not None
-        return location
+        if location := self._locate(point.clip.media.id):
+            return location
+        raise NotFoundError("That clip's file has been replaced by another, so search again.")
 
     def _side(self, point: Point) -> CutSide:
         clip = point.clip
         return CutSide(self._location(point).path, clip.media.info, point.frame, clip.shot_around(point.frame))
 
     def _panel(self, point: Point, sketch: Array) -> Panel:
-        location, media = self._location(point), point.clip.media
-        (moment,) = point.clip.moments_near(np.array([point.frame]))
-        with self._library.arrays(media.id) as record:
-            (crop,), (thumbnail,) = (record.rows(name, moment, moment + 1).tolist() for name in ("crops", "thumbnails"))
-        label = self._side(point).label + (" (offline)" if location.is_offline else "")
+        label = self._side(point).label + (" (offline)" if self._location(point).is_offline else "")
         short_label = label if len(label) <= _LONGEST_LABEL else f"…{label[-_LONGEST_LABEL:]}"
-        path = None if location.is_offline else location.path
-        return Panel(short_label, path, point.frame, media.info.seekable, crop, thumbnail, sketch)
+        return Panel(short_label, Run(self.footage(point), (point.frame,)), sketch)
+
+
+def nudged(shelf: Shelf, cut: api.Cut) -> tuple[Point, Point]:
+    a, b = cut.pair.a, cut.pair.b
+    return shelf.point(a.media_id, a.frame + cut.nudge_a), shelf.point(b.media_id, b.frame + cut.nudge_b)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def failures(*outcomes: Outcome) -> list[api.Failure]:

@@ -6,6 +6,7 @@ import logging
 import multiprocessing
 import os
 import threading
+import webbrowser
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,13 +14,18 @@ from typing import TYPE_CHECKING, Any
 import av
 import cv2
 
+from segue.analysis.frames import still_signatures
 from segue.errors import MediaError, SegueError, unreadable
 from segue.library.arrayfile import ArrayWriter
 from segue.media import probe
 from segue.media.identity import content_id
 from segue.media.info import MediaInfo
+from segue.media.sound import channel_count
+from segue.media.transparency import is_see_through
 from segue.media.video import Video
-from segue.service.jobs import Analyse, DrawSheet, Identify, Job, LoadModels, NameDevice, Probe, Report
+from segue.service import jobs
+from segue.service.jobs import Job, Report
+from segue.service.previews import draw_frames, draw_preview
 from segue.service.sheet import draw_sheet
 
 if TYPE_CHECKING:
@@ -61,18 +67,31 @@ def _exit_with_parent() -> None:
 
 def _perform(job: Job[Any], models: Path, cores: int, report: Report) -> object:
     match job:
-        case Probe(path):
+        case jobs.Probe(path):
             return _cost(path)
-        case Identify(path):
+        case jobs.Identify(path):
             return _identify(path, report)
-        case Analyse(path, arrays):
+        case jobs.Analyse(path, arrays):
             return _analyse(path, arrays, models, cores, report)
-        case DrawSheet(rows, suffix):
+        case jobs.DrawSheet(rows, suffix):
             return draw_sheet(rows, suffix, report)
-        case LoadModels():
+        case jobs.DrawFrames(runs, height):
+            return draw_frames(runs, height)
+        case jobs.DrawPreview(runs, rate):
+            return draw_preview(runs, rate)
+        case jobs.SignStill(path, is_flopped):
+            return still_signatures(path, is_flopped)
+        case jobs.CheckSeeThrough(path):
+            return is_see_through(path)
+        case jobs.CountChannels(path):
+            return channel_count(path)
+        case jobs.OpenBrowser(address):
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # it may wait for the browser
+            return None
+        case jobs.LoadModels():
             _networks(models)
             return None
-        case NameDevice():
+        case jobs.NameDevice():
             from segue.analysis.device import best_device
 
             device = best_device()

@@ -1,39 +1,15 @@
-"""Match cuts as an OTIO timeline that plays each one."""
+"""Match cuts as OTIO clips, and as a timeline that plays each one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 import opentimelineio as otio
 
-from segue.media.info import MediaInfo
 from segue.media.timecode import Clock, SourceRange, timeline_rate
-from segue.seal import BLANK_SEAL, sealed
+from segue.seal import sealed
+from segue.timeline.markers import Cut, CutSide, Note, Role, incoming_note, outgoing_note
 
-_SECONDS_EACH_SIDE = 2
+SECONDS_EACH_SIDE = 2
 _TIMELINE_START = "01:00:00:00"
-
-
-@dataclass(frozen=True)
-class CutSide:
-    path: Path
-    info: MediaInfo
-    frame: int
-    """The last frame before the cut, or the first after it."""
-    shot: range
-
-    @property
-    def label(self) -> str:
-        return f"{self.path.name} {self.info.clock.timecode(self.frame)}"
-
-
-@dataclass(frozen=True)
-class Cut:
-    outgoing: CutSide
-    incoming: CutSide
-    kind: str
-    score: float
-    why: str
 
 
 def cuts_timeline(name: str, cuts: Sequence[Cut]) -> bytes:
@@ -44,56 +20,48 @@ def cuts_timeline(name: str, cuts: Sequence[Cut]) -> bytes:
     track = otio.schema.Track("Match cuts", kind=otio.schema.TrackKind.Video)
     for cut in cuts:
         track.append(_outgoing_clip(cut.outgoing, [one for one in cuts if one.outgoing == cut.outgoing], clock))
-        track.append(_incoming_clip(cut, clock))
-    timeline = otio.schema.Timeline(
-        name, [track], _range(clock.source_range(range(1))).start_time, {"segue": {"seal": BLANK_SEAL}}
-    )
-    return sealed(otio.adapters.write_to_string(timeline, "otio_json").encode())
+        track.append(incoming_clip(cut, clock, clock.frames_in(SECONDS_EACH_SIDE)))
+    return otio_bytes(otio.schema.Timeline(name, [track], _range(clock.source_range(range(1))).start_time))
+
+
+def otio_bytes(root: otio.core.SerializableObject) -> bytes:
+    return sealed(otio.adapters.write_to_string(root, "otio_json").encode())
+
+
+def outgoing_frames(side: CutSide) -> range:
+    return range(max(side.frame + 1 - side.info.clock.frames_in(SECONDS_EACH_SIDE), side.shot.start), side.frame + 1)
+
+
+def incoming_frames(side: CutSide) -> range:
+    return range(side.frame, min(side.frame + side.info.clock.frames_in(SECONDS_EACH_SIDE), side.shot.stop))
+
+
+def incoming_clip(cut: Cut, timeline: Clock, most_frames: int) -> otio.schema.Clip:
+    """`most_frames` are the timeline's."""
+    side = cut.incoming
+    if side.info.is_still:
+        used = timeline.source_range(range(most_frames))
+    else:
+        used = side.info.clock.fitted_range(incoming_frames(side), timeline, keep_end=False, most_frames=most_frames)
+    return _clip(side, used, timeline, incoming_note(cut))
 
 
 def _outgoing_clip(side: CutSide, cuts: list[Cut], timeline: Clock) -> otio.schema.Clip:
-    start = max(side.frame + 1 - side.info.clock.frames_in(_SECONDS_EACH_SIDE), side.shot.start)
-    clip = _clip(side, range(start, side.frame + 1), timeline, keep_end=True)
-    # One marker for them all, because Resolve allows only one on a frame.
-    name = f"Segue: {len(cuts)} {cuts[0].kind} match{'es' if len(cuts) > 1 else ''}"
-    note = "\n".join(f"{rank}. {_note(cut.incoming, cut)}" for rank, cut in enumerate(cuts, start=1))
-    clip.markers.append(_marker(side, timeline, name, note, otio.schema.MarkerColor.PURPLE))
-    return clip
-
-
-def _incoming_clip(cut: Cut, timeline: Clock) -> otio.schema.Clip:
-    side = cut.incoming
-    stop = min(side.frame + side.info.clock.frames_in(_SECONDS_EACH_SIDE), side.shot.stop)
-    clip = _clip(side, range(side.frame, stop), timeline, keep_end=False)
-    note = f"Cuts from {_note(cut.outgoing, cut)}"
-    clip.markers.append(_marker(side, timeline, f"Segue: {cut.kind} match", note, otio.schema.MarkerColor.GREEN))
-    return clip
-
-
-def _note(other: CutSide, cut: Cut) -> str:
-    return f"{other.label} ({cut.kind} {cut.score:.2f}): {cut.why}"
-
-
-def _clip(side: CutSide, frames: range, timeline: Clock, keep_end: bool) -> otio.schema.Clip:
-    clock = _clock(side, timeline)
     if side.info.is_still:
-        used = clock.source_range(range(timeline.frames_in(_SECONDS_EACH_SIDE)))
+        used = timeline.source_range(range(timeline.frames_in(SECONDS_EACH_SIDE)))
     else:
-        used = clock.fitted_range(frames, timeline, keep_end)
+        used = side.info.clock.fitted_range(outgoing_frames(side), timeline, keep_end=True)
+    return _clip(side, used, timeline, outgoing_note(cuts, Role.MARK))
+
+
+def _clip(side: CutSide, used: SourceRange, timeline: Clock, note: Note) -> otio.schema.Clip:
+    clock = side.info.clock
+    if side.info.is_still:  # it has neither a rate nor a timecode of its own
+        clock, used = Clock(timeline.rate), SourceRange(0, used.duration, used.rate)
     reference = otio.schema.ExternalReference(side.path.as_uri(), _range(clock.source_range(range(side.info.frames))))
     reference.name = side.path.name
-    return otio.schema.Clip(side.path.name, reference, _range(used))
-
-
-def _marker(side: CutSide, timeline: Clock, name: str, note: str, colour: str) -> otio.schema.Marker:
-    marked = _range(_clock(side, timeline).source_range(range(side.frame, side.frame + 1)))
-    metadata = {"Resolve_OTIO": {"Keywords": [], "Note": note}, "segue": {"frame": side.frame}}
-    return otio.schema.Marker(name, marked, colour, metadata, note)
-
-
-def _clock(side: CutSide, timeline: Clock) -> Clock:
-    """A still has no rate of its own."""
-    return Clock(timeline.rate) if side.info.is_still else side.info.clock
+    marker = note.marker(clock.start_count + side.frame, float(clock.rate), frame=side.frame)
+    return otio.schema.Clip(side.path.name, reference, _range(used), markers=[marker])
 
 
 def _range(source: SourceRange) -> otio.opentime.TimeRange:

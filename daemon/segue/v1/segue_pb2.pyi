@@ -1,3 +1,4 @@
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -12,9 +13,18 @@ class SheetFormat(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     SHEET_FORMAT_UNSPECIFIED: _ClassVar[SheetFormat]
     SHEET_FORMAT_JPEG: _ClassVar[SheetFormat]
     SHEET_FORMAT_PNG: _ClassVar[SheetFormat]
+
+class Host(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    HOST_UNSPECIFIED: _ClassVar[Host]
+    HOST_RESOLVE: _ClassVar[Host]
+    HOST_PREMIERE: _ClassVar[Host]
 SHEET_FORMAT_UNSPECIFIED: SheetFormat
 SHEET_FORMAT_JPEG: SheetFormat
 SHEET_FORMAT_PNG: SheetFormat
+HOST_UNSPECIFIED: Host
+HOST_RESOLVE: Host
+HOST_PREMIERE: Host
 
 class Progress(_message.Message):
     __slots__ = ("activity", "fraction", "stage")
@@ -123,28 +133,32 @@ class Exports(_message.Message):
     def __init__(self, otio: _Optional[bytes] = ..., sheet: _Optional[bytes] = ...) -> None: ...
 
 class Position(_message.Message):
-    __slots__ = ("path", "frame", "timecode", "offline")
+    __slots__ = ("path", "frame", "timecode", "offline", "media_id")
     PATH_FIELD_NUMBER: _ClassVar[int]
     FRAME_FIELD_NUMBER: _ClassVar[int]
     TIMECODE_FIELD_NUMBER: _ClassVar[int]
     OFFLINE_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_ID_FIELD_NUMBER: _ClassVar[int]
     path: str
     frame: int
     timecode: str
     offline: bool
-    def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ...) -> None: ...
+    media_id: str
+    def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ..., media_id: _Optional[str] = ...) -> None: ...
 
 class FindRequest(_message.Message):
-    __slots__ = ("path", "at", "within", "options")
+    __slots__ = ("path", "at", "within", "options", "media_id")
     PATH_FIELD_NUMBER: _ClassVar[int]
     AT_FIELD_NUMBER: _ClassVar[int]
     WITHIN_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_ID_FIELD_NUMBER: _ClassVar[int]
     path: str
     at: str
     within: _containers.RepeatedScalarFieldContainer[str]
     options: SearchOptions
-    def __init__(self, path: _Optional[str] = ..., at: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ...) -> None: ...
+    media_id: str
+    def __init__(self, path: _Optional[str] = ..., at: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., media_id: _Optional[str] = ...) -> None: ...
 
 class FindResponse(_message.Message):
     __slots__ = ("progress", "result")
@@ -169,7 +183,7 @@ class FindResult(_message.Message):
     def __init__(self, query: _Optional[_Union[Position, _Mapping]] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ...) -> None: ...
 
 class Match(_message.Message):
-    __slots__ = ("path", "frame", "timecode", "offline", "kind", "score", "parts", "why")
+    __slots__ = ("path", "frame", "timecode", "offline", "kind", "score", "parts", "why", "media_id")
     class PartsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -185,6 +199,7 @@ class Match(_message.Message):
     SCORE_FIELD_NUMBER: _ClassVar[int]
     PARTS_FIELD_NUMBER: _ClassVar[int]
     WHY_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_ID_FIELD_NUMBER: _ClassVar[int]
     path: str
     frame: int
     timecode: str
@@ -193,7 +208,8 @@ class Match(_message.Message):
     score: float
     parts: _containers.ScalarMap[str, float]
     why: str
-    def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ..., kind: _Optional[str] = ..., score: _Optional[float] = ..., parts: _Optional[_Mapping[str, float]] = ..., why: _Optional[str] = ...) -> None: ...
+    media_id: str
+    def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ..., kind: _Optional[str] = ..., score: _Optional[float] = ..., parts: _Optional[_Mapping[str, float]] = ..., why: _Optional[str] = ..., media_id: _Optional[str] = ...) -> None: ...
 
 class PairsRequest(_message.Message):
     __slots__ = ("paths", "options")
@@ -246,12 +262,56 @@ class Pair(_message.Message):
     why: str
     def __init__(self, a: _Optional[_Union[Position, _Mapping]] = ..., b: _Optional[_Union[Position, _Mapping]] = ..., kind: _Optional[str] = ..., score: _Optional[float] = ..., parts: _Optional[_Mapping[str, float]] = ..., why: _Optional[str] = ...) -> None: ...
 
+class MarkRequest(_message.Message):
+    __slots__ = ("path", "rate", "within", "options", "alternatives")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    WITHIN_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
+    path: str
+    rate: str
+    within: _containers.RepeatedScalarFieldContainer[str]
+    options: SearchOptions
+    alternatives: bool
+    def __init__(self, path: _Optional[str] = ..., rate: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., alternatives: _Optional[bool] = ...) -> None: ...
+
+class MarkResponse(_message.Message):
+    __slots__ = ("progress", "result")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    progress: Progress
+    result: MarkResult
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[MarkResult, _Mapping]] = ...) -> None: ...
+
+class MarkResult(_message.Message):
+    __slots__ = ("markers", "skipped", "unmatched", "failed", "otio")
+    MARKERS_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
+    UNMATCHED_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
+    OTIO_FIELD_NUMBER: _ClassVar[int]
+    markers: int
+    skipped: _containers.RepeatedCompositeFieldContainer[Unmarked]
+    unmatched: _containers.RepeatedCompositeFieldContainer[Unmarked]
+    failed: _containers.RepeatedCompositeFieldContainer[Failure]
+    otio: bytes
+    def __init__(self, markers: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[Unmarked, _Mapping]]] = ..., unmatched: _Optional[_Iterable[_Union[Unmarked, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., otio: _Optional[bytes] = ...) -> None: ...
+
+class Unmarked(_message.Message):
+    __slots__ = ("clip", "reason")
+    CLIP_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    clip: str
+    reason: str
+    def __init__(self, clip: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
 class StatusRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
 class StatusResponse(_message.Message):
-    __slots__ = ("pid", "grpc_address", "http_address", "device", "precision", "media", "offline", "home", "version")
+    __slots__ = ("pid", "grpc_address", "http_address", "device", "precision", "media", "offline", "home", "version", "watched_folder")
     PID_FIELD_NUMBER: _ClassVar[int]
     GRPC_ADDRESS_FIELD_NUMBER: _ClassVar[int]
     HTTP_ADDRESS_FIELD_NUMBER: _ClassVar[int]
@@ -261,6 +321,7 @@ class StatusResponse(_message.Message):
     OFFLINE_FIELD_NUMBER: _ClassVar[int]
     HOME_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
+    WATCHED_FOLDER_FIELD_NUMBER: _ClassVar[int]
     pid: int
     grpc_address: str
     http_address: str
@@ -270,7 +331,8 @@ class StatusResponse(_message.Message):
     offline: int
     home: str
     version: str
-    def __init__(self, pid: _Optional[int] = ..., grpc_address: _Optional[str] = ..., http_address: _Optional[str] = ..., device: _Optional[str] = ..., precision: _Optional[str] = ..., media: _Optional[int] = ..., offline: _Optional[int] = ..., home: _Optional[str] = ..., version: _Optional[str] = ...) -> None: ...
+    watched_folder: str
+    def __init__(self, pid: _Optional[int] = ..., grpc_address: _Optional[str] = ..., http_address: _Optional[str] = ..., device: _Optional[str] = ..., precision: _Optional[str] = ..., media: _Optional[int] = ..., offline: _Optional[int] = ..., home: _Optional[str] = ..., version: _Optional[str] = ..., watched_folder: _Optional[str] = ...) -> None: ...
 
 class StopRequest(_message.Message):
     __slots__ = ()
@@ -279,3 +341,479 @@ class StopRequest(_message.Message):
 class StopResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
+
+class HostTimeline(_message.Message):
+    __slots__ = ("host", "rate", "start", "playhead", "video_tracks", "audio_tracks")
+    HOST_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    PLAYHEAD_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_TRACKS_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_TRACKS_FIELD_NUMBER: _ClassVar[int]
+    host: Host
+    rate: str
+    start: str
+    playhead: str
+    video_tracks: _containers.RepeatedCompositeFieldContainer[HostTrack]
+    audio_tracks: _containers.RepeatedCompositeFieldContainer[HostTrack]
+    def __init__(self, host: _Optional[_Union[Host, str]] = ..., rate: _Optional[str] = ..., start: _Optional[str] = ..., playhead: _Optional[str] = ..., video_tracks: _Optional[_Iterable[_Union[HostTrack, _Mapping]]] = ..., audio_tracks: _Optional[_Iterable[_Union[HostTrack, _Mapping]]] = ...) -> None: ...
+
+class HostTrack(_message.Message):
+    __slots__ = ("disabled", "locked", "clips")
+    DISABLED_FIELD_NUMBER: _ClassVar[int]
+    LOCKED_FIELD_NUMBER: _ClassVar[int]
+    CLIPS_FIELD_NUMBER: _ClassVar[int]
+    disabled: bool
+    locked: bool
+    clips: _containers.RepeatedCompositeFieldContainer[HostClip]
+    def __init__(self, disabled: _Optional[bool] = ..., locked: _Optional[bool] = ..., clips: _Optional[_Iterable[_Union[HostClip, _Mapping]]] = ...) -> None: ...
+
+class HostClip(_message.Message):
+    __slots__ = ("id", "start", "end", "resolve", "premiere")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    RESOLVE_FIELD_NUMBER: _ClassVar[int]
+    PREMIERE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    start: str
+    end: str
+    resolve: ResolveClip
+    premiere: PremiereClip
+    def __init__(self, id: _Optional[str] = ..., start: _Optional[str] = ..., end: _Optional[str] = ..., resolve: _Optional[_Union[ResolveClip, _Mapping]] = ..., premiere: _Optional[_Union[PremiereClip, _Mapping]] = ...) -> None: ...
+
+class ResolveClip(_message.Message):
+    __slots__ = ("name", "disabled", "left_offset", "source_start_frame", "source_end_frame", "speed_percentage", "properties", "clip_properties")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DISABLED_FIELD_NUMBER: _ClassVar[int]
+    LEFT_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_START_FRAME_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_END_FRAME_FIELD_NUMBER: _ClassVar[int]
+    SPEED_PERCENTAGE_FIELD_NUMBER: _ClassVar[int]
+    PROPERTIES_FIELD_NUMBER: _ClassVar[int]
+    CLIP_PROPERTIES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    disabled: bool
+    left_offset: float
+    source_start_frame: float
+    source_end_frame: float
+    speed_percentage: float
+    properties: _struct_pb2.Struct
+    clip_properties: _struct_pb2.Struct
+    def __init__(self, name: _Optional[str] = ..., disabled: _Optional[bool] = ..., left_offset: _Optional[float] = ..., source_start_frame: _Optional[float] = ..., source_end_frame: _Optional[float] = ..., speed_percentage: _Optional[float] = ..., properties: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., clip_properties: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ...) -> None: ...
+
+class PremiereClip(_message.Message):
+    __slots__ = ("name", "disabled", "adjustment_layer", "in_point", "out_point", "speed", "speed_reversed", "media_file_path", "proxy_path", "offline", "composite", "frame_rate", "effects")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DISABLED_FIELD_NUMBER: _ClassVar[int]
+    ADJUSTMENT_LAYER_FIELD_NUMBER: _ClassVar[int]
+    IN_POINT_FIELD_NUMBER: _ClassVar[int]
+    OUT_POINT_FIELD_NUMBER: _ClassVar[int]
+    SPEED_FIELD_NUMBER: _ClassVar[int]
+    SPEED_REVERSED_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_FILE_PATH_FIELD_NUMBER: _ClassVar[int]
+    PROXY_PATH_FIELD_NUMBER: _ClassVar[int]
+    OFFLINE_FIELD_NUMBER: _ClassVar[int]
+    COMPOSITE_FIELD_NUMBER: _ClassVar[int]
+    FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
+    EFFECTS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    disabled: bool
+    adjustment_layer: bool
+    in_point: str
+    out_point: str
+    speed: float
+    speed_reversed: bool
+    media_file_path: str
+    proxy_path: str
+    offline: bool
+    composite: bool
+    frame_rate: float
+    effects: _containers.RepeatedCompositeFieldContainer[PremiereEffect]
+    def __init__(self, name: _Optional[str] = ..., disabled: _Optional[bool] = ..., adjustment_layer: _Optional[bool] = ..., in_point: _Optional[str] = ..., out_point: _Optional[str] = ..., speed: _Optional[float] = ..., speed_reversed: _Optional[bool] = ..., media_file_path: _Optional[str] = ..., proxy_path: _Optional[str] = ..., offline: _Optional[bool] = ..., composite: _Optional[bool] = ..., frame_rate: _Optional[float] = ..., effects: _Optional[_Iterable[_Union[PremiereEffect, _Mapping]]] = ...) -> None: ...
+
+class PremiereEffect(_message.Message):
+    __slots__ = ("match_name", "values", "time_varying")
+    MATCH_NAME_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    TIME_VARYING_FIELD_NUMBER: _ClassVar[int]
+    match_name: str
+    values: _struct_pb2.ListValue
+    time_varying: bool
+    def __init__(self, match_name: _Optional[str] = ..., values: _Optional[_Union[_struct_pb2.ListValue, _Mapping]] = ..., time_varying: _Optional[bool] = ...) -> None: ...
+
+class ProjectItem(_message.Message):
+    __slots__ = ("id", "name", "path", "proxy_path", "left_out")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    PROXY_PATH_FIELD_NUMBER: _ClassVar[int]
+    LEFT_OUT_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    name: str
+    path: str
+    proxy_path: str
+    left_out: bool
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., path: _Optional[str] = ..., proxy_path: _Optional[str] = ..., left_out: _Optional[bool] = ...) -> None: ...
+
+class FindAtPlayheadRequest(_message.Message):
+    __slots__ = ("timeline", "project", "whole_library", "options", "still", "still_failed", "for_page", "audition")
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    PROJECT_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_LIBRARY_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    STILL_FIELD_NUMBER: _ClassVar[int]
+    STILL_FAILED_FIELD_NUMBER: _ClassVar[int]
+    FOR_PAGE_FIELD_NUMBER: _ClassVar[int]
+    AUDITION_FIELD_NUMBER: _ClassVar[int]
+    timeline: HostTimeline
+    project: _containers.RepeatedCompositeFieldContainer[ProjectItem]
+    whole_library: bool
+    options: SearchOptions
+    still: str
+    still_failed: bool
+    for_page: bool
+    audition: str
+    def __init__(self, timeline: _Optional[_Union[HostTimeline, _Mapping]] = ..., project: _Optional[_Iterable[_Union[ProjectItem, _Mapping]]] = ..., whole_library: _Optional[bool] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., still: _Optional[str] = ..., still_failed: _Optional[bool] = ..., for_page: _Optional[bool] = ..., audition: _Optional[str] = ...) -> None: ...
+
+class FindAtPlayheadResponse(_message.Message):
+    __slots__ = ("progress", "result")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    progress: Progress
+    result: FindAtPlayheadResult
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[FindAtPlayheadResult, _Mapping]] = ...) -> None: ...
+
+class FindAtPlayheadResult(_message.Message):
+    __slots__ = ("wanted_details", "wanted_still", "audition")
+    WANTED_DETAILS_FIELD_NUMBER: _ClassVar[int]
+    WANTED_STILL_FIELD_NUMBER: _ClassVar[int]
+    AUDITION_FIELD_NUMBER: _ClassVar[int]
+    wanted_details: ClipIds
+    wanted_still: StillOrder
+    audition: Audition
+    def __init__(self, wanted_details: _Optional[_Union[ClipIds, _Mapping]] = ..., wanted_still: _Optional[_Union[StillOrder, _Mapping]] = ..., audition: _Optional[_Union[Audition, _Mapping]] = ...) -> None: ...
+
+class ClipIds(_message.Message):
+    __slots__ = ("ids",)
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class StillOrder(_message.Message):
+    __slots__ = ("at", "folder", "name")
+    AT_FIELD_NUMBER: _ClassVar[int]
+    FOLDER_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    at: str
+    folder: str
+    name: str
+    def __init__(self, at: _Optional[str] = ..., folder: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+
+class Audition(_message.Message):
+    __slots__ = ("id", "label", "approximate", "query", "speed", "flopped", "kind", "whole_library", "pairs", "items", "note", "unindexed")
+    class ItemsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    ID_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    SPEED_FIELD_NUMBER: _ClassVar[int]
+    FLOPPED_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_LIBRARY_FIELD_NUMBER: _ClassVar[int]
+    PAIRS_FIELD_NUMBER: _ClassVar[int]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    UNINDEXED_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    label: str
+    approximate: bool
+    query: Position
+    speed: float
+    flopped: bool
+    kind: str
+    whole_library: bool
+    pairs: _containers.RepeatedCompositeFieldContainer[Pair]
+    items: _containers.ScalarMap[str, str]
+    note: str
+    unindexed: int
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., approximate: _Optional[bool] = ..., query: _Optional[_Union[Position, _Mapping]] = ..., speed: _Optional[float] = ..., flopped: _Optional[bool] = ..., kind: _Optional[str] = ..., whole_library: _Optional[bool] = ..., pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., items: _Optional[_Mapping[str, str]] = ..., note: _Optional[str] = ..., unindexed: _Optional[int] = ...) -> None: ...
+
+class Cut(_message.Message):
+    __slots__ = ("pair", "verdict", "nudge_a", "nudge_b", "timecode_a", "timecode_b")
+    PAIR_FIELD_NUMBER: _ClassVar[int]
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    NUDGE_A_FIELD_NUMBER: _ClassVar[int]
+    NUDGE_B_FIELD_NUMBER: _ClassVar[int]
+    TIMECODE_A_FIELD_NUMBER: _ClassVar[int]
+    TIMECODE_B_FIELD_NUMBER: _ClassVar[int]
+    pair: Pair
+    verdict: str
+    nudge_a: int
+    nudge_b: int
+    timecode_a: str
+    timecode_b: str
+    def __init__(self, pair: _Optional[_Union[Pair, _Mapping]] = ..., verdict: _Optional[str] = ..., nudge_a: _Optional[int] = ..., nudge_b: _Optional[int] = ..., timecode_a: _Optional[str] = ..., timecode_b: _Optional[str] = ...) -> None: ...
+
+class Cuts(_message.Message):
+    __slots__ = ("cuts",)
+    CUTS_FIELD_NUMBER: _ClassVar[int]
+    cuts: _containers.RepeatedCompositeFieldContainer[Cut]
+    def __init__(self, cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ...) -> None: ...
+
+class KeepRequest(_message.Message):
+    __slots__ = ("audition", "cuts", "frame_rates", "timeline")
+    class FrameRatesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    AUDITION_FIELD_NUMBER: _ClassVar[int]
+    CUTS_FIELD_NUMBER: _ClassVar[int]
+    FRAME_RATES_FIELD_NUMBER: _ClassVar[int]
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    audition: str
+    cuts: _containers.RepeatedCompositeFieldContainer[Cut]
+    frame_rates: _containers.ScalarMap[str, float]
+    timeline: HostTimeline
+    def __init__(self, audition: _Optional[str] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., frame_rates: _Optional[_Mapping[str, float]] = ..., timeline: _Optional[_Union[HostTimeline, _Mapping]] = ...) -> None: ...
+
+class Edits(_message.Message):
+    __slots__ = ("markers", "placements", "summary")
+    MARKERS_FIELD_NUMBER: _ClassVar[int]
+    PLACEMENTS_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    markers: _containers.RepeatedCompositeFieldContainer[_struct_pb2.Struct]
+    placements: _containers.RepeatedCompositeFieldContainer[Placement]
+    summary: str
+    def __init__(self, markers: _Optional[_Iterable[_Union[_struct_pb2.Struct, _Mapping]]] = ..., placements: _Optional[_Iterable[_Union[Placement, _Mapping]]] = ..., summary: _Optional[str] = ...) -> None: ...
+
+class Placement(_message.Message):
+    __slots__ = ("media_id", "source_frame", "source_in", "source_out", "record_in", "video_track", "audio_track")
+    MEDIA_ID_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FRAME_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_IN_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_OUT_FIELD_NUMBER: _ClassVar[int]
+    RECORD_IN_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_TRACK_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_TRACK_FIELD_NUMBER: _ClassVar[int]
+    media_id: str
+    source_frame: str
+    source_in: str
+    source_out: str
+    record_in: str
+    video_track: int
+    audio_track: int
+    def __init__(self, media_id: _Optional[str] = ..., source_frame: _Optional[str] = ..., source_in: _Optional[str] = ..., source_out: _Optional[str] = ..., record_in: _Optional[str] = ..., video_track: _Optional[int] = ..., audio_track: _Optional[int] = ...) -> None: ...
+
+class MarkClipsRequest(_message.Message):
+    __slots__ = ("timeline", "project", "whole_library", "options", "for_page")
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    PROJECT_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_LIBRARY_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    FOR_PAGE_FIELD_NUMBER: _ClassVar[int]
+    timeline: HostTimeline
+    project: _containers.RepeatedCompositeFieldContainer[ProjectItem]
+    whole_library: bool
+    options: SearchOptions
+    for_page: bool
+    def __init__(self, timeline: _Optional[_Union[HostTimeline, _Mapping]] = ..., project: _Optional[_Iterable[_Union[ProjectItem, _Mapping]]] = ..., whole_library: _Optional[bool] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., for_page: _Optional[bool] = ...) -> None: ...
+
+class MarkClipsResponse(_message.Message):
+    __slots__ = ("progress", "result")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    progress: Progress
+    result: Edits
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[Edits, _Mapping]] = ...) -> None: ...
+
+class QueueIndexRequest(_message.Message):
+    __slots__ = ("project", "audition", "paths")
+    PROJECT_FIELD_NUMBER: _ClassVar[int]
+    AUDITION_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    project: _containers.RepeatedCompositeFieldContainer[ProjectItem]
+    audition: str
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, project: _Optional[_Iterable[_Union[ProjectItem, _Mapping]]] = ..., audition: _Optional[str] = ..., paths: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class QueueIndexResponse(_message.Message):
+    __slots__ = ("summary",)
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    summary: str
+    def __init__(self, summary: _Optional[str] = ...) -> None: ...
+
+class ListenRequest(_message.Message):
+    __slots__ = ("audition", "outcome")
+    AUDITION_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    audition: str
+    outcome: str
+    def __init__(self, audition: _Optional[str] = ..., outcome: _Optional[str] = ...) -> None: ...
+
+class ListenResponse(_message.Message):
+    __slots__ = ("cuts", "place", "items", "over")
+    class ItemsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    CUTS_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    OVER_FIELD_NUMBER: _ClassVar[int]
+    cuts: _containers.RepeatedCompositeFieldContainer[Cut]
+    place: bool
+    items: _containers.ScalarMap[str, str]
+    over: bool
+    def __init__(self, cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., place: _Optional[bool] = ..., items: _Optional[_Mapping[str, str]] = ..., over: _Optional[bool] = ...) -> None: ...
+
+class InviteRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class InviteResponse(_message.Message):
+    __slots__ = ("address", "page_is_open")
+    ADDRESS_FIELD_NUMBER: _ClassVar[int]
+    PAGE_IS_OPEN_FIELD_NUMBER: _ClassVar[int]
+    address: str
+    page_is_open: bool
+    def __init__(self, address: _Optional[str] = ..., page_is_open: _Optional[bool] = ...) -> None: ...
+
+class WatchRequest(_message.Message):
+    __slots__ = ("revision", "from_page")
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    FROM_PAGE_FIELD_NUMBER: _ClassVar[int]
+    revision: int
+    from_page: bool
+    def __init__(self, revision: _Optional[int] = ..., from_page: _Optional[bool] = ...) -> None: ...
+
+class WatchResponse(_message.Message):
+    __slots__ = ("revision", "audition", "notice", "listening", "can_place", "work", "failed", "media", "kinds", "watched_folder")
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    AUDITION_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_FIELD_NUMBER: _ClassVar[int]
+    LISTENING_FIELD_NUMBER: _ClassVar[int]
+    CAN_PLACE_FIELD_NUMBER: _ClassVar[int]
+    WORK_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
+    WATCHED_FOLDER_FIELD_NUMBER: _ClassVar[int]
+    revision: int
+    audition: Audition
+    notice: str
+    listening: bool
+    can_place: bool
+    work: _containers.RepeatedCompositeFieldContainer[Progress]
+    failed: _containers.RepeatedCompositeFieldContainer[Failure]
+    media: int
+    kinds: _containers.RepeatedScalarFieldContainer[str]
+    watched_folder: str
+    def __init__(self, revision: _Optional[int] = ..., audition: _Optional[_Union[Audition, _Mapping]] = ..., notice: _Optional[str] = ..., listening: _Optional[bool] = ..., can_place: _Optional[bool] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., media: _Optional[int] = ..., kinds: _Optional[_Iterable[str]] = ..., watched_folder: _Optional[str] = ...) -> None: ...
+
+class SendRequest(_message.Message):
+    __slots__ = ("audition", "cuts", "place")
+    AUDITION_FIELD_NUMBER: _ClassVar[int]
+    CUTS_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    audition: str
+    cuts: _containers.RepeatedCompositeFieldContainer[Cut]
+    place: bool
+    def __init__(self, audition: _Optional[str] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., place: _Optional[bool] = ...) -> None: ...
+
+class SendResponse(_message.Message):
+    __slots__ = ("outcome",)
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    outcome: str
+    def __init__(self, outcome: _Optional[str] = ...) -> None: ...
+
+class BrowseRequest(_message.Message):
+    __slots__ = ("words", "offset")
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    words: str
+    offset: int
+    def __init__(self, words: _Optional[str] = ..., offset: _Optional[int] = ...) -> None: ...
+
+class BrowseResponse(_message.Message):
+    __slots__ = ("media", "total")
+    MEDIA_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    media: _containers.RepeatedCompositeFieldContainer[MediaEntry]
+    total: int
+    def __init__(self, media: _Optional[_Iterable[_Union[MediaEntry, _Mapping]]] = ..., total: _Optional[int] = ...) -> None: ...
+
+class MediaEntry(_message.Message):
+    __slots__ = ("poster", "frames", "seconds")
+    POSTER_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    poster: Position
+    frames: int
+    seconds: float
+    def __init__(self, poster: _Optional[_Union[Position, _Mapping]] = ..., frames: _Optional[int] = ..., seconds: _Optional[float] = ...) -> None: ...
+
+class RecallRequest(_message.Message):
+    __slots__ = ("pairs",)
+    PAIRS_FIELD_NUMBER: _ClassVar[int]
+    pairs: _containers.RepeatedCompositeFieldContainer[Pair]
+    def __init__(self, pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ...) -> None: ...
+
+class SignRequest(_message.Message):
+    __slots__ = ("media_ids",)
+    MEDIA_IDS_FIELD_NUMBER: _ClassVar[int]
+    media_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, media_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class SignResponse(_message.Message):
+    __slots__ = ("keys",)
+    class KeysEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    KEYS_FIELD_NUMBER: _ClassVar[int]
+    keys: _containers.ScalarMap[str, str]
+    def __init__(self, keys: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
+class DrawRequest(_message.Message):
+    __slots__ = ("picture", "a", "b", "speed", "flopped")
+    PICTURE_FIELD_NUMBER: _ClassVar[int]
+    A_FIELD_NUMBER: _ClassVar[int]
+    B_FIELD_NUMBER: _ClassVar[int]
+    SPEED_FIELD_NUMBER: _ClassVar[int]
+    FLOPPED_FIELD_NUMBER: _ClassVar[int]
+    picture: str
+    a: Position
+    b: Position
+    speed: float
+    flopped: bool
+    def __init__(self, picture: _Optional[str] = ..., a: _Optional[_Union[Position, _Mapping]] = ..., b: _Optional[_Union[Position, _Mapping]] = ..., speed: _Optional[float] = ..., flopped: _Optional[bool] = ...) -> None: ...
+
+class DrawResponse(_message.Message):
+    __slots__ = ("content", "content_type", "timecode", "cut_seconds", "frame_seconds")
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_TYPE_FIELD_NUMBER: _ClassVar[int]
+    TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    CUT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    FRAME_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    content: bytes
+    content_type: str
+    timecode: str
+    cut_seconds: float
+    frame_seconds: float
+    def __init__(self, content: _Optional[bytes] = ..., content_type: _Optional[str] = ..., timecode: _Optional[str] = ..., cut_seconds: _Optional[float] = ..., frame_seconds: _Optional[float] = ...) -> None: ...

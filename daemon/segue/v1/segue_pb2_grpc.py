@@ -54,6 +54,11 @@ class SegueStub:
                 request_serializer=segue_dot_v1_dot_segue__pb2.PairsRequest.SerializeToString,
                 response_deserializer=segue_dot_v1_dot_segue__pb2.PairsResponse.FromString,
                 _registered_method=True)
+        self.Mark = channel.unary_stream(
+                '/segue.v1.Segue/Mark',
+                request_serializer=segue_dot_v1_dot_segue__pb2.MarkRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.MarkResponse.FromString,
+                _registered_method=True)
         self.Status = channel.unary_unary(
                 '/segue.v1.Segue/Status',
                 request_serializer=segue_dot_v1_dot_segue__pb2.StatusRequest.SerializeToString,
@@ -63,6 +68,76 @@ class SegueStub:
                 '/segue.v1.Segue/Stop',
                 request_serializer=segue_dot_v1_dot_segue__pb2.StopRequest.SerializeToString,
                 response_deserializer=segue_dot_v1_dot_segue__pb2.StopResponse.FromString,
+                _registered_method=True)
+        self.FindAtPlayhead = channel.unary_stream(
+                '/segue.v1.Segue/FindAtPlayhead',
+                request_serializer=segue_dot_v1_dot_segue__pb2.FindAtPlayheadRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.FindAtPlayheadResponse.FromString,
+                _registered_method=True)
+        self.Keep = channel.unary_unary(
+                '/segue.v1.Segue/Keep',
+                request_serializer=segue_dot_v1_dot_segue__pb2.KeepRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.Edits.FromString,
+                _registered_method=True)
+        self.MarkClips = channel.unary_stream(
+                '/segue.v1.Segue/MarkClips',
+                request_serializer=segue_dot_v1_dot_segue__pb2.MarkClipsRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.MarkClipsResponse.FromString,
+                _registered_method=True)
+        self.QueueIndex = channel.unary_unary(
+                '/segue.v1.Segue/QueueIndex',
+                request_serializer=segue_dot_v1_dot_segue__pb2.QueueIndexRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.QueueIndexResponse.FromString,
+                _registered_method=True)
+        self.Listen = channel.unary_unary(
+                '/segue.v1.Segue/Listen',
+                request_serializer=segue_dot_v1_dot_segue__pb2.ListenRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.ListenResponse.FromString,
+                _registered_method=True)
+        self.Invite = channel.unary_unary(
+                '/segue.v1.Segue/Invite',
+                request_serializer=segue_dot_v1_dot_segue__pb2.InviteRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.InviteResponse.FromString,
+                _registered_method=True)
+        self.Watch = channel.unary_unary(
+                '/segue.v1.Segue/Watch',
+                request_serializer=segue_dot_v1_dot_segue__pb2.WatchRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.WatchResponse.FromString,
+                _registered_method=True)
+        self.Send = channel.unary_unary(
+                '/segue.v1.Segue/Send',
+                request_serializer=segue_dot_v1_dot_segue__pb2.SendRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.SendResponse.FromString,
+                _registered_method=True)
+        self.Browse = channel.unary_unary(
+                '/segue.v1.Segue/Browse',
+                request_serializer=segue_dot_v1_dot_segue__pb2.BrowseRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.BrowseResponse.FromString,
+                _registered_method=True)
+        self.Judge = channel.unary_unary(
+                '/segue.v1.Segue/Judge',
+                request_serializer=segue_dot_v1_dot_segue__pb2.Cut.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.Cut.FromString,
+                _registered_method=True)
+        self.Recall = channel.unary_unary(
+                '/segue.v1.Segue/Recall',
+                request_serializer=segue_dot_v1_dot_segue__pb2.RecallRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.Cuts.FromString,
+                _registered_method=True)
+        self.Export = channel.unary_unary(
+                '/segue.v1.Segue/Export',
+                request_serializer=segue_dot_v1_dot_segue__pb2.Cuts.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.Exports.FromString,
+                _registered_method=True)
+        self.Sign = channel.unary_unary(
+                '/segue.v1.Segue/Sign',
+                request_serializer=segue_dot_v1_dot_segue__pb2.SignRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.SignResponse.FromString,
+                _registered_method=True)
+        self.Draw = channel.unary_unary(
+                '/segue.v1.Segue/Draw',
+                request_serializer=segue_dot_v1_dot_segue__pb2.DrawRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.DrawResponse.FromString,
                 _registered_method=True)
 
 
@@ -97,6 +172,13 @@ class SegueServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Mark(self, request, context):
+        """Gives a timeline file back as OTIO, with a marker on the last frame of each clip that has matches.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Status(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -106,6 +188,106 @@ class SegueServicer:
     def Stop(self, request, context):
         """Ends the daemon. Calls that are under way end with UNAVAILABLE.
         """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindAtPlayhead(self, request, context):
+        """For the bridges. They send what their host reports, raw, and are answered in the host's own units.
+
+        Finds shots to cut to from the frame under the playhead. Repeat the call until the result asks for nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Keep(self, request, context):
+        """Turns cuts from an audition into markers, and into a clip to place.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MarkClips(self, request, context):
+        """Gives the markers for every clip of an open timeline, each of which must have its details.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def QueueIndex(self, request, context):
+        """Starts to index a project's media and some paths, and returns at once. Watch follows the work.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Listen(self, request, context):
+        """Waits up to ten seconds for keepers from the audition page.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Invite(self, request, context):
+        """For the audition page.
+
+        Gives an address at which one browser may open the page.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Watch(self, request, context):
+        """Waits up to twenty seconds for something to change.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Send(self, request, context):
+        """Hands keepers to the bridge that is listening, and waits to hear what became of them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Browse(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Judge(self, request, context):
+        """Stores a verdict and nudges, and gives the cut back with its timecodes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Recall(self, request, context):
+        """Gives each pair with its stored verdict and nudges.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Export(self, request, context):
+        """Gives cuts as an OpenTimelineIO timeline.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Sign(self, request, context):
+        """Gives the keys that name media in the gateway's picture addresses.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Draw(self, request, context):
+        """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -133,6 +315,11 @@ def add_SegueServicer_to_server(servicer, server):
                     request_deserializer=segue_dot_v1_dot_segue__pb2.PairsRequest.FromString,
                     response_serializer=segue_dot_v1_dot_segue__pb2.PairsResponse.SerializeToString,
             ),
+            'Mark': grpc.unary_stream_rpc_method_handler(
+                    servicer.Mark,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.MarkRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.MarkResponse.SerializeToString,
+            ),
             'Status': grpc.unary_unary_rpc_method_handler(
                     servicer.Status,
                     request_deserializer=segue_dot_v1_dot_segue__pb2.StatusRequest.FromString,
@@ -142,6 +329,76 @@ def add_SegueServicer_to_server(servicer, server):
                     servicer.Stop,
                     request_deserializer=segue_dot_v1_dot_segue__pb2.StopRequest.FromString,
                     response_serializer=segue_dot_v1_dot_segue__pb2.StopResponse.SerializeToString,
+            ),
+            'FindAtPlayhead': grpc.unary_stream_rpc_method_handler(
+                    servicer.FindAtPlayhead,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.FindAtPlayheadRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.FindAtPlayheadResponse.SerializeToString,
+            ),
+            'Keep': grpc.unary_unary_rpc_method_handler(
+                    servicer.Keep,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.KeepRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.Edits.SerializeToString,
+            ),
+            'MarkClips': grpc.unary_stream_rpc_method_handler(
+                    servicer.MarkClips,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.MarkClipsRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.MarkClipsResponse.SerializeToString,
+            ),
+            'QueueIndex': grpc.unary_unary_rpc_method_handler(
+                    servicer.QueueIndex,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.QueueIndexRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.QueueIndexResponse.SerializeToString,
+            ),
+            'Listen': grpc.unary_unary_rpc_method_handler(
+                    servicer.Listen,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.ListenRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.ListenResponse.SerializeToString,
+            ),
+            'Invite': grpc.unary_unary_rpc_method_handler(
+                    servicer.Invite,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.InviteRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.InviteResponse.SerializeToString,
+            ),
+            'Watch': grpc.unary_unary_rpc_method_handler(
+                    servicer.Watch,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.WatchRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.WatchResponse.SerializeToString,
+            ),
+            'Send': grpc.unary_unary_rpc_method_handler(
+                    servicer.Send,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.SendRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.SendResponse.SerializeToString,
+            ),
+            'Browse': grpc.unary_unary_rpc_method_handler(
+                    servicer.Browse,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.BrowseRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.BrowseResponse.SerializeToString,
+            ),
+            'Judge': grpc.unary_unary_rpc_method_handler(
+                    servicer.Judge,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.Cut.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.Cut.SerializeToString,
+            ),
+            'Recall': grpc.unary_unary_rpc_method_handler(
+                    servicer.Recall,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.RecallRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.Cuts.SerializeToString,
+            ),
+            'Export': grpc.unary_unary_rpc_method_handler(
+                    servicer.Export,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.Cuts.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.Exports.SerializeToString,
+            ),
+            'Sign': grpc.unary_unary_rpc_method_handler(
+                    servicer.Sign,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.SignRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.SignResponse.SerializeToString,
+            ),
+            'Draw': grpc.unary_unary_rpc_method_handler(
+                    servicer.Draw,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.DrawRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.DrawResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -263,6 +520,33 @@ class Segue:
             _registered_method=True)
 
     @staticmethod
+    def Mark(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/segue.v1.Segue/Mark',
+            segue_dot_v1_dot_segue__pb2.MarkRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.MarkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def Status(request,
             target,
             options=(),
@@ -306,6 +590,384 @@ class Segue:
             '/segue.v1.Segue/Stop',
             segue_dot_v1_dot_segue__pb2.StopRequest.SerializeToString,
             segue_dot_v1_dot_segue__pb2.StopResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindAtPlayhead(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/segue.v1.Segue/FindAtPlayhead',
+            segue_dot_v1_dot_segue__pb2.FindAtPlayheadRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.FindAtPlayheadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Keep(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Keep',
+            segue_dot_v1_dot_segue__pb2.KeepRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.Edits.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MarkClips(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/segue.v1.Segue/MarkClips',
+            segue_dot_v1_dot_segue__pb2.MarkClipsRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.MarkClipsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def QueueIndex(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/QueueIndex',
+            segue_dot_v1_dot_segue__pb2.QueueIndexRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.QueueIndexResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Listen(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Listen',
+            segue_dot_v1_dot_segue__pb2.ListenRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.ListenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Invite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Invite',
+            segue_dot_v1_dot_segue__pb2.InviteRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.InviteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Watch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Watch',
+            segue_dot_v1_dot_segue__pb2.WatchRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.WatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Send(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Send',
+            segue_dot_v1_dot_segue__pb2.SendRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.SendResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Browse(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Browse',
+            segue_dot_v1_dot_segue__pb2.BrowseRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.BrowseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Judge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Judge',
+            segue_dot_v1_dot_segue__pb2.Cut.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.Cut.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Recall(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Recall',
+            segue_dot_v1_dot_segue__pb2.RecallRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.Cuts.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Export(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Export',
+            segue_dot_v1_dot_segue__pb2.Cuts.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.Exports.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Sign(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Sign',
+            segue_dot_v1_dot_segue__pb2.SignRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.SignResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Draw(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Draw',
+            segue_dot_v1_dot_segue__pb2.DrawRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.DrawResponse.FromString,
             options,
             channel_credentials,
             insecure,

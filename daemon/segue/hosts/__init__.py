@@ -1,0 +1,1 @@
+"""What Resolve and Premiere report, and the units that they take back. The bridges work out none of it."""

@@ -1,0 +1,133 @@
+"""Where the audition page and a listening bridge meet."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from segue.errors import SegueError
+from segue.v1 import segue_pb2 as api
+
+_BROWSER_START_SECONDS = 60
+_BROWSER_RETRY_SECONDS = 10
+_RELOAD_SECONDS = 3
+_BETWEEN_CALLS_SECONDS = 0.5
+_LISTEN_SECONDS = 10
+_BRIDGE_BUSY_SECONDS = 30
+_GLANCE_SECONDS = 0.25
+_NOBODY_LISTENS = "Resolve is not listening for these. Press Find Match there again, or save them as OTIO."
+
+
+@dataclass
+class _Sitting:
+    audition: api.Audition
+    can_place: bool
+    busy_until: float
+    """The bridge counts as listening until then, between its calls."""
+    items: dict[str, str]
+    listeners: int = 0
+    keepers: api.ListenResponse | None = None
+    outcome: asyncio.Future[str] | None = None
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Desk:
+    def __init__(self) -> None:
+        self.choices = api.SearchOptions(), False
+        """The kind, and whether to search the whole library, as last chosen on the page."""
+        self._sitting: _Sitting | None = None
+        self._notice = ""
+        self._pages, self._page_left, self._page_called = 0, -float("inf"), -float("inf")
+        self._news = asyncio.Event()
+
+    def show(self, audition: api.Audition, can_place: bool) -> None:
+        self._sitting = _Sitting(audition, can_place, time.monotonic() + _BRIDGE_BUSY_SECONDS, dict(audition.items))
+        self.notify("")
+
+    def update(self, audition: api.Audition) -> None:
+        """With the answer to another search from the same frame."""
+        if self._sitting and self._sitting.audition.id == audition.id:
+            self._sitting.audition = audition
+            self._sitting.items |= audition.items
+            self.notify("")
+
+    def notify(self, sentence: str) -> None:
+        self._notice = sentence
+        self._announce()
+
+    def describe(self) -> api.WatchResponse:
+        state = api.WatchResponse(notice=self._notice)
+        if sitting := self._sitting:
+            state.audition.CopyFrom(sitting.audition)
+            state.listening, state.can_place = _is_listening(sitting), sitting.can_place
+        return state
+
+    async def news(self) -> None:
+        """Returns on a change, and soon in any case."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._news.wait(), _GLANCE_SECONDS)
+
+    @contextlib.contextmanager
+    def page_watching(self) -> Iterator[None]:
+        self._pages, self._page_called = self._pages + 1, -float("inf")
+        try:
+            yield
+        finally:
+            self._pages, self._page_left = self._pages - 1, time.monotonic()
+
+    def call_page(self) -> bool:
+        """Whether one is there already. If not, the caller opens one."""
+        if self._has_page(_BETWEEN_CALLS_SECONDS, _BROWSER_RETRY_SECONDS):
+            return True
+        self._page_called = time.monotonic()
+        return False
+
+    async def listen(self, audition_id: str, outcome: str) -> api.ListenResponse:
+        sitting = self._sitting
+        if sitting is None or sitting.audition.id != audition_id:
+            return api.ListenResponse(over=True)
+        if outcome and sitting.outcome and not sitting.outcome.done():
+            sitting.outcome.set_result(outcome)
+        sitting.listeners, sitting.busy_until = sitting.listeners + 1, 0
+        deadline = time.monotonic() + _LISTEN_SECONDS
+        try:
+            while not sitting.keepers and time.monotonic() < deadline:
+                if sitting is not self._sitting or not self._has_page(_RELOAD_SECONDS, _BROWSER_START_SECONDS):
+                    return api.ListenResponse(over=True)
+                await self.news()
+            keepers, sitting.keepers = sitting.keepers, None
+            sitting.busy_until = time.monotonic() + _BRIDGE_BUSY_SECONDS
+            return keepers or api.ListenResponse()
+        finally:
+            sitting.listeners -= 1
+
+    async def send(self, request: api.SendRequest) -> str:
+        sitting = self._sitting
+        if sitting is None or sitting.audition.id != request.audition or not _is_listening(sitting):
+            raise SegueError(_NOBODY_LISTENS)
+        async with sitting.turn:
+            sitting.keepers = api.ListenResponse(
+                cuts=request.cuts, place=request.place and sitting.can_place, items=sitting.items
+            )
+            sitting.outcome = asyncio.get_running_loop().create_future()
+            self._announce()
+            try:
+                return await asyncio.wait_for(sitting.outcome, _BRIDGE_BUSY_SECONDS)
+            except TimeoutError:
+                raise SegueError(_NOBODY_LISTENS) from None
+            finally:
+                sitting.keepers = None
+
+    def _has_page(self, seconds_since_left: float, seconds_since_called: float) -> bool:
+        now = time.monotonic()
+        is_recent = now - self._page_left < seconds_since_left or now - self._page_called < seconds_since_called
+        return self._pages > 0 or is_recent
+
+    def _announce(self) -> None:
+        self._news.set()
+        self._news = asyncio.Event()
+
+
+def _is_listening(sitting: _Sitting) -> bool:
+    return sitting.listeners > 0 or time.monotonic() < sitting.busy_until

@@ -1,0 +1,51 @@
+"""What every handler works with."""
+
+import asyncio
+from collections.abc import Collection
+from pathlib import Path
+
+from segue.errors import MediaError, OutOfRangeError
+from segue.home import Home
+from segue.library.catalogue import Library
+from segue.matching.clip import Clip
+from segue.matching.corpus import Corpus
+from segue.matching.find import find_matches
+from segue.matching.kinds import kind_named
+from segue.matching.match import Answer, Query, Wish
+from segue.media.scan import existing_file
+from segue.service.indexer import Indexer, OnProgress, Outcome
+from segue.service.pool import Pool
+from segue.service.results import Results
+from segue.service.shelf import Shelf
+from segue.v1 import segue_pb2 as api
+
+DEFAULT_TOP = 10
+MOST_RESULTS = 500
+
+
+class Engine:
+    def __init__(self, home: Home, pool: Pool) -> None:
+        self.home, self.pool = home, pool
+        self.library, self.corpus = Library(home.library), Corpus()
+        self.indexer = Indexer(self.library, self.corpus, pool)
+        self.shelf = Shelf(self.library, self.corpus, home.stills)
+
+    async def index_one(self, named: Path, on_progress: OnProgress) -> tuple[Clip, Outcome]:
+        path = await asyncio.to_thread(existing_file, named)
+        outcome = await self.indexer.index([path], on_progress, for_query=True)
+        if path not in outcome.media_ids:
+            raise MediaError(f"{path}: {outcome.failures[path]}.")
+        return self.corpus.clip(outcome.media_ids[path]), outcome
+
+    async def find(self, query: Query, wish: Wish, within: Collection[str] | None, results: Results) -> Answer:
+        def search() -> Answer:
+            with self.shelf.arrays(query.point.clip.media.id) as record:
+                return find_matches(self.corpus, query, record, wish, within, results.is_listable)
+
+        return await asyncio.to_thread(search)
+
+
+def wish_of(options: api.SearchOptions, default_top: int = DEFAULT_TOP) -> Wish:
+    if not 0 <= options.top <= MOST_RESULTS:
+        raise OutOfRangeError(f"Ask for 1 to {MOST_RESULTS} results, not {options.top}.")
+    return Wish(kind_named(options.kind), options.top or default_top, options.all)

@@ -1,0 +1,87 @@
+"""Sign and Draw."""
+
+import asyncio
+import math
+from fractions import Fraction
+
+from segue.errors import OutOfRangeError, WrongCallError
+from segue.matching.corpus import Point
+from segue.media.timecode import timeline_rate
+from segue.service.access import Access
+from segue.service.engine import Engine
+from segue.service.jobs import DrawFrames, DrawPreview, Job, Run
+from segue.service.pool import PICTURE_WORKERS, Lane
+from segue.service.results import Results
+from segue.timeline.cuts import SECONDS_EACH_SIDE
+from segue.v1 import segue_pb2 as api
+
+_REMEMBERED = 48
+_FASTEST = 100
+_STRIP_FRAMES, _STRIP_RATE, _STRIP_HEIGHT = 8, Fraction(8), 126
+
+
+class Pictures:
+    def __init__(self, engine: Engine, access: Access) -> None:
+        self._engine, self._access = engine, access
+        self._drawn: dict[Job[bytes], asyncio.Task[bytes]] = {}
+        self._places = asyncio.Semaphore(PICTURE_WORKERS)
+
+    async def sign(self, request: api.SignRequest) -> api.SignResponse:
+        return api.SignResponse(keys={media_id: self._access.media_key(media_id) for media_id in request.media_ids})
+
+    async def draw(self, request: api.DrawRequest) -> api.DrawResponse:
+        await self._engine.indexer.loaded()
+        a = self._engine.shelf.point(request.a.media_id, request.a.frame)
+        response = api.DrawResponse(content_type="image/jpeg", timecode=a.clip.media.info.clock.timecode(a.frame))
+        if request.picture == "thumbnail":
+            response.content = (await asyncio.to_thread(Results(self._engine.shelf).footage, a)).thumbnail
+        if not response.content:  # black and bars have no moments
+            job = await asyncio.to_thread(self._job, request, a)
+            response.content = await self._drawing(job)
+            if isinstance(job, DrawPreview):
+                response.content_type, response.frame_seconds = "video/mp4", float(1 / job.rate)
+                response.cut_seconds = float(len(job.runs[0].frames) / job.rate)
+        return response
+
+    def _job(self, request: api.DrawRequest, a: Point) -> Job[bytes]:
+        results = Results(self._engine.shelf)
+        if request.picture in ("frame", "thumbnail"):
+            return DrawFrames((Run(results.footage(a), (a.frame,), request.flopped),))
+        if request.picture not in ("preview", "strip"):
+            raise WrongCallError("A picture is a thumbnail, a frame, a preview or a strip.")
+        speed = request.speed if request.HasField("speed") else 1
+        if not abs(speed) <= _FASTEST:
+            raise OutOfRangeError(f"A speed runs from -{_FASTEST} to {_FASTEST}.")
+        b = self._engine.shelf.point(request.b.media_id, request.b.frame)
+        moving = b if a.clip.media.info.is_still else a
+        rate = _STRIP_RATE if request.picture == "strip" else timeline_rate(moving.clip.media.info.clock.rate)
+        count = _STRIP_FRAMES if request.picture == "strip" else round(SECONDS_EACH_SIDE * rate)
+        before, after = _frames(a, -Fraction(speed), rate, count)[::-1], _frames(b, Fraction(1), rate, count)
+        if request.picture == "strip":
+            before, after = before[:1] * (count - len(before)) + before, after + after[-1:] * (count - len(after))
+        runs = Run(results.footage(a), before, request.flopped, has_sound=speed == 1), Run(results.footage(b), after)
+        return DrawFrames(runs, _STRIP_HEIGHT) if request.picture == "strip" else DrawPreview(runs, rate)
+
+    async def _drawing(self, job: Job[bytes]) -> bytes:
+        """One that has started is finished whoever leaves, because cancelling a job ends its worker."""
+        if job not in self._drawn:
+            await self._places.acquire()
+            task = self._drawn[job] = asyncio.create_task(self._engine.pool.run(job, Lane.PICTURE))
+            task.add_done_callback(lambda _: self._finished(job, task))
+        task = self._drawn[job] = self._drawn.pop(job)
+        for old in list(self._drawn)[:-_REMEMBERED]:
+            del self._drawn[old]
+        return await asyncio.shield(task)
+
+    def _finished(self, job: Job[bytes], task: asyncio.Task[bytes]) -> None:
+        self._places.release()
+        if task.cancelled() or task.exception():
+            self._drawn.pop(job, None)
+
+
+def _frames(point: Point, speed: Fraction, rate: Fraction, count: int) -> tuple[int, ...]:
+    """The source frame for each of up to `count` frames at `rate`, from the point to the end of its shot."""
+    info, shot = point.clip.media.info, point.clip.shot_around(point.frame)
+    step = 0 if info.is_still else speed * info.clock.rate / rate
+    frames = (point.frame + math.floor(number * step) for number in range(count))
+    return tuple(frame for frame in frames if frame in shot)

@@ -1,0 +1,102 @@
+"""Media by id: the library's, and the stills that hosts have exported, which are searched from but never offered."""
+
+import asyncio
+import re
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from segue.errors import NotFoundError, OutOfRangeError, WrongCallError
+from segue.library.arrayfile import ArrayReader
+from segue.library.catalogue import Library, Location, Media, Presence
+from segue.matching.clip import Clip
+from segue.matching.corpus import Corpus, Point
+from segue.media.info import MediaInfo
+
+_MOST_STILLS = 40
+_STILL_NAME = re.compile(r"still-[0-9a-f]{32}\.png")
+_PNG_ENDING = b"IEND\xaeB`\x82"
+_EXPORT_SECONDS, _POLL_SECONDS = 5, 0.02
+
+
+@dataclass(frozen=True)
+class _Still:
+    clip: Clip
+    path: Path
+    source: Point | None
+
+
+class Shelf:
+    def __init__(self, library: Library, corpus: Corpus, stills_folder: Path) -> None:
+        self._library, self._corpus, self.stills_folder = library, corpus, stills_folder
+        self._stills: dict[str, _Still] = {}
+
+    def clip(self, media_id: str) -> Clip:
+        if media_id in self._stills:
+            return self._stills[media_id].clip
+        if media_id not in self._corpus:
+            raise NotFoundError("That clip is no longer known to Segue, so search again.")
+        return self._corpus.clip(media_id)
+
+    def point(self, media_id: str, frame: int) -> Point:
+        clip = self.clip(media_id)
+        if not 0 <= frame < clip.media.info.frames:
+            raise OutOfRangeError(f"Frame {frame} is outside the clip, which has {clip.media.info.frames}.")
+        return Point(clip, frame)
+
+    def arrays(self, media_id: str) -> ArrayReader:
+        still = self._stills.get(media_id)
+        return ArrayReader(arrays_of_still(still.path)) if still else self._library.arrays(media_id)
+
+    def locate(self, media_id: str, preferred: Path | None = None) -> Location | None:
+        if still := self._stills.get(media_id):
+            return Location(still.path, Presence.ONLINE)
+        return self._library.locate(media_id, preferred)
+
+    def source_of(self, point: Point) -> Point:
+        """The library's frame that a still was made from, if that is known, and otherwise the point itself."""
+        still = self._stills.get(point.clip.media.id)
+        return still.source if still and still.source else point
+
+    def new_still_name(self) -> str:
+        self.stills_folder.mkdir(mode=0o700, exist_ok=True)
+        for old in sorted(self.stills_folder.glob("still-*.png"), key=lambda one: one.stat().st_mtime)[:-_MOST_STILLS]:
+            self.discard_still(old)
+        return f"still-{uuid.uuid4().hex}.png"
+
+    async def exported_still(self, name: str) -> Path | None:
+        """Premiere reports success before the file is whole, or with no file, and may double its suffix."""
+        if not _STILL_NAME.fullmatch(name):
+            raise WrongCallError("Name the still that the last result asked for.")
+        for _ in range(round(_EXPORT_SECONDS / _POLL_SECONDS)):
+            for path in (self.stills_folder / name, self.stills_folder / f"{name}.png"):
+                if await asyncio.to_thread(_is_whole, path):
+                    return path
+            await asyncio.sleep(_POLL_SECONDS)
+        return None
+
+    def add_still(self, path: Path, info: MediaInfo, source: Point | None) -> Point:
+        with ArrayReader(arrays_of_still(path)) as record:
+            clip = Clip.read(Media(_still_id(path), info), record)
+        self._stills[clip.media.id] = _Still(clip, path, source)
+        return Point(clip, 0)
+
+    def discard_still(self, path: Path) -> None:
+        self._stills.pop(_still_id(path), None)
+        path.unlink(missing_ok=True)
+        arrays_of_still(path).unlink(missing_ok=True)
+
+
+def arrays_of_still(path: Path) -> Path:
+    return path.with_name(f"{_still_id(path)}.npz")
+
+
+def _still_id(path: Path) -> str:
+    return path.name.partition(".")[0]
+
+
+def _is_whole(png: Path) -> bool:
+    try:
+        return png.read_bytes().endswith(_PNG_ENDING)
+    except OSError:  # absent, or on Windows still held by the host
+        return False

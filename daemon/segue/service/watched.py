@@ -1,0 +1,97 @@
+"""The watched folder. A timeline that is put there comes back marked, in its `marked` folder."""
+
+import asyncio
+import contextlib
+import itertools
+import logging
+import os
+import re
+from pathlib import Path
+
+from segue.errors import SegueError
+from segue.media.identity import Stamp
+from segue.seal import may_write, write_whole
+from segue.service.calls import foreseen
+from segue.service.handlers.marks import Marks
+from segue.service.mailbox import Mailbox
+from segue.timeline.reading import FCPXML_SUFFIXES, FORMATS
+from segue.v1 import segue_pb2 as api
+
+# It is one small local folder, and a look at it costs less than an event library's thread.
+_LOOK_SECONDS = 0.1
+_LOOKS_UNTIL_WHOLE = 10
+_RATE_IN_NAME = re.compile(r"(\d+(?:[.,]\d+)?) ?fps", re.IGNORECASE)
+
+
+class WatchedFolder:
+    def __init__(self, folder: Path, marks: Marks, mailbox: Mailbox) -> None:
+        self._folder, self._marked, self._marks, self._mailbox = folder, folder / "marked", marks, mailbox
+        self._looks: dict[tuple[Path, Stamp], int] = {}
+        self._waiting: asyncio.Queue[Path] = asyncio.Queue()
+        folder.mkdir(mode=0o700, exist_ok=True)
+        mailbox.clear()
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._mark_in_turn())
+            while True:
+                with contextlib.suppress(OSError):  # a file went while it was looked at, or the folder did
+                    self._folder.mkdir(mode=0o700, exist_ok=True)
+                    self._look(tasks)
+                await asyncio.sleep(_LOOK_SECONDS)
+
+    def _look(self, tasks: asyncio.TaskGroup) -> None:
+        looks = {}
+        for path in self._folder.iterdir():
+            if self._mailbox.owns(path):
+                if self._mailbox.take(path):
+                    tasks.create_task(self._mailbox.answer(path))
+            elif (
+                path.suffix.lower() in (*FORMATS, *FCPXML_SUFFIXES) and not path.name.startswith(".") and path.exists()
+            ):
+                key = path, Stamp.of(path)
+                looks[key] = self._looks.get(key, 0) + 1
+                if looks[key] == _LOOKS_UNTIL_WHOLE and not self._is_answered(path):
+                    self._waiting.put_nowait(path)
+        self._looks = looks
+
+    def _is_answered(self, timeline: Path) -> bool:
+        """By an earlier daemon too. A copy can keep an old modification time, but not an old change time."""
+        report, status = self._report_of(timeline), timeline.stat()
+        return report.exists() and report.stat().st_mtime > max(status.st_mtime, status.st_ctime)
+
+    def _report_of(self, timeline: Path) -> Path:
+        return self._marked / f"{timeline.name}.txt"
+
+    async def _mark_in_turn(self) -> None:
+        while True:
+            path = await self._waiting.get()
+            try:
+                self._marked.mkdir(exist_ok=True)
+                report = await self._mark(path)
+                write_whole(self._report_of(path), report.encode(errors="replace"))
+            except (OSError, SegueError):
+                logging.exception("The answer to %s could not be written.", path)
+
+    async def _mark(self, path: Path) -> str:
+        """Gives a report for whoever put it there."""
+        rate = _RATE_IN_NAME.search(path.name)
+        try:
+            request = api.MarkRequest(path=str(path), rate=rate[1] if rate else "")
+            result = await self._marks.mark(request, lambda *_: None)
+        except Exception as error:
+            return (
+                re.sub(
+                    r"(Give it with|Give|Check) --rate.*",
+                    'Put it in the name, as in "Reel 1 25fps.edl".',
+                    str(foreseen(error)),
+                )
+                + os.linesep
+            )
+        stem = path.stem if path.suffix.lower() == ".otio" else path.name
+        names = (f"{stem}{f' {number}' * (number > 1)}.otio" for number in itertools.count(1))
+        output = next(filter(may_write, (self._marked / name for name in names)))
+        write_whole(output, result.otio)
+        lines = [f"{output.name} has {result.markers} of Segue's markers."]
+        lines += [f"{one.clip}: {one.reason}." for one in (*result.skipped, *result.unmatched)]
+        return os.linesep.join([*lines, ""])

@@ -1,0 +1,1 @@
+"""Installing the bridges and the login entry, checking them, and gathering an offline bundle."""

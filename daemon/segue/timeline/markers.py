@@ -1,0 +1,89 @@
+"""What Segue's markers say, and how they are known again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+import opentimelineio as otio
+
+from segue.media.info import MediaInfo
+
+_APPROXIMATE = " (approximate)"
+
+
+class Role(StrEnum):
+    MARK = "mark"
+    """Suggestions, which the next run replaces."""
+    KEEP = "keep"
+    """The editor's choices, which add up."""
+
+    @property
+    def tag(self) -> str:
+        """A note's last line. It is all that survives a trip through an NLE."""
+        return f"[Segue {self}]"
+
+
+@dataclass(frozen=True)
+class CutSide:
+    path: Path
+    info: MediaInfo
+    frame: int
+    """The last frame before the cut, or the first after it."""
+    shot: range
+    title: str = ""
+    """Its label, if its file and timecode would not do."""
+
+    @property
+    def label(self) -> str:
+        return self.title or f"{self.path.name} {self.info.clock.timecode(self.frame)}"
+
+
+@dataclass(frozen=True)
+class Cut:
+    outgoing: CutSide
+    incoming: CutSide
+    kind: str
+    score: float
+    why: str
+
+
+@dataclass(frozen=True)
+class Note:
+    name: str
+    lines: list[str]
+    role: Role
+
+    def marker(self, start: float, rate: float, **details: Any) -> otio.schema.Marker:
+        """One frame long, at `start` in its owner's time."""
+        comment = "\n".join([*(" ".join(line.splitlines()) for line in self.lines), self.role.tag])
+        marked = otio.opentime.TimeRange(otio.opentime.RationalTime(start, rate), otio.opentime.RationalTime(1, rate))
+        colour = otio.schema.MarkerColor.PURPLE if self.role is Role.MARK else otio.schema.MarkerColor.GREEN
+        metadata = {"Resolve_OTIO": {"Keywords": [], "Note": comment}, "segue": {"role": str(self.role), **details}}
+        return otio.schema.Marker(self.name, marked, colour, metadata, comment)
+
+
+def outgoing_note(cuts: Sequence[Cut], role: Role, is_approximate: bool = False) -> Note:
+    """One for them all, because Resolve allows only one marker on a frame."""
+    heading = f"From {cuts[0].outgoing.label}{_APPROXIMATE * is_approximate}"
+    if role is Role.KEEP:
+        return Note("Segue: cut to", [heading, *(_line(cut.incoming, cut) for cut in cuts)], role)
+    name = f"Segue: {len(cuts)} {cuts[0].kind} match{'es' if len(cuts) > 1 else ''}"
+    return Note(name, [heading, *(f"{rank}. {_line(cut.incoming, cut)}" for rank, cut in enumerate(cuts, 1))], role)
+
+
+def incoming_note(cut: Cut, is_approximate: bool = False) -> Note:
+    line = f"Cuts from {_line(cut.outgoing, cut, _APPROXIMATE * is_approximate)}"
+    return Note(f"Segue: {cut.kind} match", [line], Role.KEEP)
+
+
+def has_role(marker: otio.schema.Marker, role: Role) -> bool:
+    elsewhere = (
+        marker.metadata.get(host, {}).get(key) for host, key in (("Resolve_OTIO", "Note"), ("fcp_xml", "comment"))
+    )
+    return any(role.tag in str(note).splitlines() for note in (marker.comment, *elsewhere))
+
+
+def _line(other: CutSide, cut: Cut, caveat: str = "") -> str:
+    return f"{other.label}{caveat} ({cut.kind} {cut.score:.2f}): {cut.why}"

@@ -1,0 +1,66 @@
+"""Reading a timeline file of any supported format into OTIO."""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import opentimelineio as otio
+
+from segue.errors import SegueError, TimelineError, WrongCallError
+from segue.timeline.edl import read_edl
+from segue.timeline.premiere_xml import read_premiere_xml
+
+FCPXML_SUFFIXES = (".fcpxml", ".fcpxmld")
+FORMATS = {".otio": "OpenTimelineIO", ".edl": "an EDL", ".xml": "Premiere XML", ".aaf": "AAF"}
+_MOST_MEGABYTES = {".otio": 256, ".edl": 8, ".xml": 256, ".aaf": 64_000}
+_FCPXML_ADVICE = (
+    "is Final Cut's FCPXML, which Segue cannot read faithfully. Export OpenTimelineIO instead: import it into "
+    "DaVinci Resolve and choose File > Export > Timeline. An EDL, AAF or Final Cut Pro 7 XML will also do."
+)
+
+
+def read_timeline(path: Path, edl_rate: Fraction | None = None) -> otio.core.SerializableObject:
+    """A timeline, a collection of them, or a lone clip, track or stack."""
+    suffix = path.suffix.lower()
+    if suffix in FCPXML_SUFFIXES:
+        raise TimelineError(f"{path.name} {_FCPXML_ADVICE}")
+    if suffix not in FORMATS:
+        raise WrongCallError(f"{path.name} is not a timeline that Segue reads. Export {', '.join(FORMATS)}.")
+    try:
+        if not 0 < path.stat().st_size <= _MOST_MEGABYTES[suffix] << 20:
+            raise ValueError(f"it is empty, or over {_MOST_MEGABYTES[suffix]} MB")
+        root = _read(path, suffix, edl_rate)
+    except SegueError as error:
+        raise type(error)(f"{path.name} {error}") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise TimelineError(f"{path.name} is not UTF-8 text (see line {line}). Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise TimelineError(f"{path.name} is nested too deeply to be read. Flatten some of it.") from error
+    except Exception as error:  # The adapters raise whatever a broken file leads them to.
+        cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:200] or type(error).__name__
+        raise TimelineError(f"{path.name} cannot be read as {FORMATS[suffix]} ({cause}). Export it again.") from error
+    if not isinstance(root, otio.schema.Timeline | otio.schema.SerializableCollection | otio.core.Item):
+        raise TimelineError(f"{path.name} holds no timeline or clip. Export it again.")
+    return root
+
+
+def _read(path: Path, suffix: str, edl_rate: Fraction | None) -> Any:
+    if suffix == ".aaf":
+        return otio.adapters.read_from_file(str(path), "AAF")
+    content = path.read_bytes()
+    if suffix == ".otio":
+        return otio.core.deserialize_json_from_string(json.dumps(json.loads(content, object_hook=_with_old_markers)))
+    if suffix == ".edl":
+        return read_edl(content.decode(json.detect_encoding(content)), edl_rate)
+    if b"<fcpxml" in content[:4096]:
+        raise TimelineError(_FCPXML_ADVICE)
+    return read_premiere_xml(content)
+
+
+def _with_old_markers(node: dict[str, Any]) -> dict[str, Any]:
+    """One Marker.3, whose colour is an object, would have the whole file refused, here and by the NLEs."""
+    if node.get("OTIO_SCHEMA") == "Marker.3":
+        node.update(OTIO_SCHEMA="Marker.2", color=((node.get("color") or {}).get("name") or "RED").upper())
+    return node

@@ -1,0 +1,61 @@
+// Calling the daemon that served this page.
+
+const STOPPED = "Segue has stopped. Press Find Match in Resolve, or run `segue audition`, for a new page.";
+const KEY_MILLISECONDS = 20 * 60 * 1000;
+
+const keys = new Map();
+
+/** The address carries a ticket that is good once. The token that it buys lasts as long as this tab. */
+export async function signIn() {
+  const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket");
+  history.replaceState(null, "", "/");
+  if (ticket || !sessionStorage.token) {
+    const answer = await (await fetch("/ticket", { method: "POST", body: JSON.stringify({ ticket }) })).json();
+    if (!answer.token && !sessionStorage.token) throw new Error(answer.message);
+    sessionStorage.token = answer.token ?? sessionStorage.token;
+  }
+}
+
+export function call(method, request = {}, { signal, onProgress } = {}) {
+  return new Promise((resolve, reject) => {
+    const socket = new WebSocket(`ws://${location.host}/segue.v1.Segue/${method}`);
+    const endings = { error: (error) => reject(new Error(error.message)), progress: (one) => onProgress?.(one), result: resolve };
+    signal?.addEventListener("abort", () => (reject(signal.reason), socket.close()));
+    socket.addEventListener("open", () => socket.send(JSON.stringify({ token: sessionStorage.token, request })));
+    socket.addEventListener("close", () => reject(new Error(STOPPED)));
+    socket.addEventListener("message", (event) => {
+      const message = JSON.parse(event.data);
+      const kind = Object.keys(endings).find((name) => name in message);
+      return kind ? endings[kind](message[kind]) : resolve(message);
+    });
+  });
+}
+
+/** Asks for many keys at once, ahead of the addresses that will need them. */
+export function sign(positions) {
+  const stale = positions.map((one) => one.media_id).filter((id) => !(keys.get(id)?.until > Date.now()));
+  if (!stale.length) return;
+  const signing = call("Sign", { media_ids: stale });
+  for (const id of stale) keys.set(id, { until: Date.now() + KEY_MILLISECONDS, signing });
+}
+
+export async function pictureAddress(picture, positions, { speed = 1, flopped = false } = {}) {
+  sign(positions);
+  const sides = positions.map(async ({ media_id: id, frame }) => `${(await keys.get(id).signing).keys[id]}/${frame}`);
+  return `/media/${picture}/${(await Promise.all(sides)).join("/")}?speed=${speed}${flopped ? "&flopped" : ""}`;
+}
+
+export async function fetchPicture(picture, positions, playback, signal) {
+  const response = await fetch(await pictureAddress(picture, positions, playback), { signal });
+  if (!response.ok) throw new Error((await response.json()).message);
+  const blob = await response.blob();
+  signal?.throwIfAborted();
+  return { blob, header: (name) => response.headers.get(`Segue-${name}`) };
+}
+
+/** Shows a blob in an image or a video, and lets go of the last. */
+export function showBlob(target, blob) {
+  URL.revokeObjectURL(target.src);
+  if (blob) target.src = URL.createObjectURL(blob);
+  else target.removeAttribute("src");
+}

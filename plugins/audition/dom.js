@@ -1,0 +1,36 @@
+// Building elements. Names and notes only ever become text.
+
+export const $ = (selector) => document.querySelector(selector);
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export const fileName = (path) => path.split(/[\\/]/).pop();
+
+export function say(sentence, isProblem = false) {
+  Object.assign($("#notice"), { textContent: sentence, hidden: !sentence, className: isProblem ? "problem" : "" });
+}
+
+/** For an event handler: a failure becomes a sentence on the page. */
+export function guarded(work) {
+  return async (...values) => {
+    try {
+      await work(...values);
+    } catch (error) {
+      if (error.name !== "AbortError") say(error.message, true);
+    }
+  };
+}
+
+/** Gives a function that abandons whatever was last started with it, and gives the signal for the next. */
+export function latestOnly() {
+  let controller;
+  return () => {
+    controller?.abort();
+    controller = new AbortController();
+    return controller.signal;
+  };
+}

@@ -1,0 +1,118 @@
+// What the panel's buttons do. Each gives a sentence for the editor, or throws one.
+const { call } = require("./daemon.js");
+const { exportStill, openSequence, projectItems, report, withProject } = require("./reading.js");
+const writing = require("./writing.js");
+
+/** @typedef {{kind: string, scope: string}} Choice `scope` is a bin's id, "" for every bin, or "library" */
+/** @typedef {Parameters<typeof call>[2]} OnProgress */
+/** @typedef {{audition: any, sequence: string}} Found */
+
+/** @param {Choice} choice */
+async function scopeOf({ kind, scope }) {
+  const isWide = !scope || scope === "library";
+  const items = await withProject(projectItems);
+  const project = items.map(({ bins, ...item }) => ({ ...item, left_out: !isWide && !bins.some((bin) => bin.id === scope) }));
+  return { project, whole_library: scope === "library", options: { kind } };
+}
+
+/** Every bin that has footage in or under it. */
+async function listBins() {
+  /** @type {Map<string, string>} */
+  const names = new Map();
+  for (const { bins } of await withProject(projectItems)) {
+    bins.forEach((bin, depth) => names.set(bin.id, bins.slice(0, depth + 1).map((one) => one.name).join(" / ")));
+  }
+  return [...names].sort((first, second) => first[1].localeCompare(second[1]));
+}
+
+/** Changes when the playhead moves, or another sequence is opened. */
+function playheadKey() {
+  return withProject(async (project) => {
+    const sequence = await openSequence(project);
+    return `${sequence.guid.toString()} ${(await sequence.getPlayerPosition()).ticks}`;
+  });
+}
+
+/** @param {Choice} choice @param {OnProgress} onProgress @returns {Promise<Found>} */
+async function findMatch(choice, onProgress) {
+  const { sequence, playhead } = await withProject(async (project) => {
+    const open = await openSequence(project);
+    return { sequence: open.guid.toString(), playhead: (await open.getPlayerPosition()).ticks };
+  });
+  const wanted = new Set();
+  const read = () =>
+    withProject(async (project) => ({
+      ...(await report(await openSequence(project, sequence), { details: (id) => wanted.has(id) })),
+      playhead,
+    }));
+  const request = { ...(await scopeOf(choice)), timeline: await read(), still: "", still_failed: false };
+  for (;;) {
+    const { audition, wanted_details: details, wanted_still: order } = await call("FindAtPlayhead", request, onProgress);
+    if (audition) return { audition, sequence };
+    if (details) {
+      for (const id of details.ids) wanted.add(id);
+      request.timeline = await read();
+    } else {
+      request.still = order.name;
+      request.still_failed = !(await withProject(async (project) => exportStill(await openSequence(project, sequence), order)));
+    }
+  }
+}
+
+/** @param {Choice} choice */
+async function indexBins(choice) {
+  return (await call("QueueIndex", { project: (await scopeOf(choice)).project })).summary;
+}
+
+/** @param {Choice} choice @param {OnProgress} onProgress */
+async function markTimeline(choice, onProgress) {
+  const { sequence, timeline } = await withProject(async (project) => {
+    const open = await openSequence(project);
+    return { sequence: open.guid.toString(), timeline: await report(open, { details: () => true }) };
+  });
+  const edits = await call("MarkClips", { ...(await scopeOf(choice)), timeline }, onProgress);
+  await writing.addMarkers(edits.markers, { sequence, replacing: "mark" });
+  return edits.summary;
+}
+
+async function clearMarkers() {
+  return `Removed ${await writing.clearMarkers()} of Segue's markers from this sequence and the bins.`;
+}
+
+/** @param {Found} found @param {any} pair @param {boolean} [isPlaced] */
+async function keep({ audition, sequence }, pair, isPlaced = false) {
+  await withProject((project) => openSequence(project, sequence));
+  const item = audition.items[pair.b.media_id] ?? (await writing.importedId(pair.b.path));
+  const edits = await call("Keep", {
+    audition: audition.id,
+    cuts: [{ pair }],
+    frame_rates: { [pair.b.media_id]: await writing.frameRateOf(item) },
+    timeline: isPlaced ? await withProject(async (project) => report(await openSequence(project, sequence), { audio: true })) : null,
+  });
+  return { item, edits };
+}
+
+/** @param {Found} found @param {any} pair */
+async function openMatch(found, pair) {
+  const { item, edits } = await keep(found, pair);
+  await writing.openInSourceMonitor(item, edits.placements[0].source_frame);
+  return `The Source Monitor is at ${pair.b.timecode}.`;
+}
+
+/** @param {Found} found @param {any} pair */
+async function markMatch(found, pair) {
+  const { item, edits } = await keep(found, pair);
+  await writing.addMarkers(edits.markers, { sequence: found.sequence, item });
+  await call("Judge", { pair, verdict: "keep" });
+  return edits.summary;
+}
+
+/** @param {Found} found @param {any} pair */
+async function placeMatch(found, pair) {
+  const { item, edits } = await keep(found, pair, true);
+  await writing.place(found.sequence, item, edits.placements[0]);
+  await call("Judge", { pair, verdict: "keep" });
+  return `Placed on V${edits.placements[0].video_track + 1}.`;
+}
+
+module.exports = { clearMarkers, findMatch, indexBins, listBins, markMatch, markTimeline, openMatch, placeMatch, playheadKey };

@@ -1,0 +1,2 @@
+// `segue install` writes this file afresh as it packs the panel.
+module.exports = { endpoint: "" };

@@ -1,0 +1,174 @@
+// Changing the project. A transaction reports success even when it does nothing, so everything is read back.
+const ppro = require("premierepro");
+const { asClip, binItems, openSequence, pause, projectItems, withProject } = require("./reading.js");
+
+/** @typedef {import("@adobe/premierepro").Project} Project */
+/** @typedef {import("@adobe/premierepro").Action} Action */
+/** @typedef {import("@adobe/premierepro").Markers} Markers */
+/** @typedef {{name: string, comment: string, metadata: {segue: {role: string, owner: string, positions: string[]}}}} OtioMarker */
+
+const MONITOR_TRIES = 20;
+const MARK_TOLERANCE_SECONDS = 0.1;
+
+/** @param {string} ticks */
+const time = (ticks) => ppro.TickTime.createWithTicks(ticks);
+
+/** A marker has no hidden field, so Segue's are known by a line of their comments. @param {string} comments */
+const roleOf = (comments) => comments.match(/^\[Segue (mark|keep)\]$/m)?.[1];
+
+/**
+ * One undo step. `prepare` awaits whatever it must read, and gives a function that makes the actions under the lock.
+ * @param {string} label
+ * @param {(project: Project) => Promise<(() => Action[]) | null>} prepare
+ */
+function transact(label, prepare) {
+  return withProject(async (project) => {
+    const makeActions = await prepare(project);
+    if (!makeActions) return;
+    let failure;
+    project.lockedAccess(() => {
+      try {
+        project.executeTransaction((compound) => makeActions().forEach((action) => compound.addAction(action)), label);
+      } catch (error) {
+        failure = error;
+      }
+    });
+    if (failure) throw failure;
+  });
+}
+
+/** @param {Project} project @param {string} id */
+async function itemWithId(project, id) {
+  const item = (await binItems(project)).find((one) => one.item.getId() === id)?.item;
+  const clip = asClip(item ?? null);
+  if (!item || !clip) throw new Error("That clip has left the project, so press Find Match again.");
+  return { item, clip };
+}
+
+/** The id of the project's item for a file, which is imported if there is none. @param {string} path */
+async function importedId(path) {
+  const before = await withProject(projectItems);
+  const plain = (/** @type {string} */ spelling) => spelling.replace(/^\\\\\?\\/, "").replace(/\\/g, "/");
+  const known = before.find((item) => plain(item.path) === plain(path));
+  if (known) return known.id;
+  await withProject((project) => project.importFiles([path], true));
+  const added = (await withProject(projectItems)).find((item) => !before.some((old) => old.id === item.id));
+  if (!added) throw new Error(`Premiere could not import ${path}, so check that its drive is connected.`);
+  return added.id;
+}
+
+/** @param {string} id */
+function frameRateOf(id) {
+  return withProject(async (project) => (await (await itemWithId(project, id)).clip.getFootageInterpretation()).getFrameRate());
+}
+
+/**
+ * Keepers at one time add up in one marker. They stay green, since a colour would cost a second undo step.
+ * @param {OtioMarker[]} markers
+ * @param {{sequence: string, item?: string, replacing?: string}} where `replacing` is a role to clear first
+ */
+async function addMarkers(markers, { sequence, item = "", replacing }) {
+  /** @param {Project} project */
+  const collections = async (project) => ({
+    timeline: await ppro.Markers.getMarkers(await openSequence(project, sequence)),
+    media: item ? await ppro.Markers.getMarkers((await itemWithId(project, item)).clip) : null,
+  });
+  /** @param {{timeline: Markers, media: Markers | null}} owners @param {OtioMarker} marker */
+  const counterpart = (owners, marker) => {
+    const { owner, role, positions } = marker.metadata.segue;
+    const collection = (owner === "media" && owners.media) || owners.timeline;
+    const there = collection.getMarkers().filter((one) => one.getStart().ticks === positions[0]);
+    const old = there.find((one) => roleOf(one.getComments()) === role);
+    return { collection, old, oldLines: old?.getComments().split(/\r\n?|\n/) ?? [], lines: marker.comment.split("\n") };
+  };
+  await transact("Add Segue markers", async (project) => {
+    const owners = await collections(project);
+    const outdated = owners.timeline.getMarkers().filter((one) => replacing && roleOf(one.getComments()) === replacing);
+    const changes = markers
+      .map((marker) => ({ marker, ...counterpart(owners, marker) }))
+      .filter(({ oldLines, lines }) => replacing || lines.some((line) => !oldLines.includes(line)));
+    if (!changes.length && !outdated.length) return null;
+    return () => [
+      ...outdated.map((one) => owners.timeline.createRemoveMarkerAction(one)),
+      ...changes.map(({ marker, collection, old, oldLines, lines }) => {
+        const merged = [...oldLines.filter((line) => !lines.includes(line)), ...lines].join("\n");
+        if (old && !replacing) return old.createSetCommentsAction(merged);
+        const start = time(marker.metadata.segue.positions[0]);
+        const type = ppro.Marker.MARKER_TYPE_COMMENT;
+        return collection.createAddMarkerAction(marker.name, type, start, ppro.TickTime.TIME_ZERO, marker.comment);
+      }),
+    ];
+  });
+  await withProject(async (project) => {
+    const owners = await collections(project);
+    for (const { oldLines, lines } of markers.map((marker) => counterpart(owners, marker))) {
+      if (!lines.every((line) => oldLines.includes(line))) throw new Error("Premiere did not take a marker, so try again.");
+    }
+  });
+}
+
+/** From the open sequence and from every clip in the bins. Gives their number. */
+async function clearMarkers() {
+  /** @param {Project} project */
+  const segues = async (project) => {
+    const sequence = await openSequence(project);
+    const clips = (await binItems(project)).map(({ item }) => asClip(item));
+    const owners = [await ppro.Markers.getMarkers(sequence)];
+    for (const clip of clips) if (clip && (await clip.getMediaFilePath())) owners.push(await ppro.Markers.getMarkers(clip));
+    const found = owners.flatMap((owner) => owner.getMarkers().map((marker) => ({ owner, marker })));
+    // A subclip shows its master's markers.
+    const once = new Map(found.map((one) => [one.marker.guid.toString(), one]));
+    return [...once.values()].filter(({ marker }) => roleOf(marker.getComments()));
+  };
+  let count = 0;
+  await transact("Clear Segue markers", async (project) => {
+    const found = await segues(project);
+    count = found.length;
+    return count ? () => found.map(({ owner, marker }) => owner.createRemoveMarkerAction(marker)) : null;
+  });
+  if ((await withProject(segues)).length) throw new Error("Premiere did not remove every marker, so try again.");
+  return count;
+}
+
+/** The monitor ignores a seek until the clip has loaded. @param {string} id @param {string} ticks */
+async function openInSourceMonitor(id, ticks) {
+  await withProject(async (project) => ppro.SourceMonitor.openProjectItem((await itemWithId(project, id)).item));
+  for (let tries = 0; tries < MONITOR_TRIES; tries++) {
+    await ppro.SourceMonitor.setPosition(time(ticks));
+    if ((await ppro.SourceMonitor.getPosition()).ticks === ticks) return;
+    await pause(50);
+  }
+  throw new Error("The Source Monitor did not go to the frame, so try again.");
+}
+
+/**
+ * Premiere places the range between a clip's marks, and only if an earlier transaction set them.
+ * @param {string} sequence
+ * @param {string} id
+ * @param {{source_in: string, source_out: string, record_in: string, video_track: number, audio_track: number}} placement
+ */
+async function place(sequence, id, { source_in, source_out, record_in, video_track, audio_track }) {
+  await transact("Mark the Segue match", async (project) => {
+    const { clip } = await itemWithId(project, id);
+    return () => [clip.createSetInOutPointsAction(time(source_in), time(source_out))];
+  });
+  await transact("Place the Segue match", async (project) => {
+    const { item, clip } = await itemWithId(project, id);
+    const marks = [await clip.getInPoint(ppro.Constants.MediaType.VIDEO), await clip.getOutPoint(ppro.Constants.MediaType.VIDEO)];
+    // Without its marks the whole clip would be placed, over whatever follows the free stretch.
+    if ([source_in, source_out].some((ticks, end) => Math.abs(marks[end].seconds - time(ticks).seconds) > MARK_TOLERANCE_SECONDS)) {
+      throw new Error("Premiere did not take the clip's in and out points, so nothing was placed.");
+    }
+    const editor = ppro.SequenceEditor.getEditor(await openSequence(project, sequence));
+    return () => [editor.createOverwriteItemAction(item, time(record_in), video_track, audio_track)];
+  });
+  await withProject(async (project) => {
+    const track = await (await openSequence(project, sequence)).getVideoTrack(video_track);
+    const starts = await Promise.all(track.getTrackItems(ppro.Constants.TrackItemType.CLIP, false).map((one) => one.getStartTime()));
+    if (!starts.some((start) => start.ticks === record_in)) {
+      throw new Error(`Premiere did not place the clip, so check that V${video_track + 1} is unlocked.`);
+    }
+  });
+}
+
+module.exports = { addMarkers, clearMarkers, frameRateOf, importedId, openInSourceMonitor, place };
