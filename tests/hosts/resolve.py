@@ -72,9 +72,12 @@ class Bench:
         self.menu, self.page, self._scripts = menu, Watcher(segue.client()), ThreadPoolExecutor(4)
         self.runs = []
 
+    def start(self, app, script):
+        self.runs.append(self._scripts.submit(self.menu.choose, script, app))
+        return self.runs[-1]
+
     def find(self, app, script="Find Match"):
-        before = self.page.state.audition.id
-        self.runs.append(run := self._scripts.submit(self.menu.choose, script, app))
+        before, run = self.page.state.audition.id, self.start(app, script)
         wait_until(lambda: self.page.state.audition.id != before or run.done())
         assert self.page.state.audition.id != before, (run.result(), self.page.state.notice)
         return self.page.state.audition

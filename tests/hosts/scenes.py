@@ -172,4 +172,4 @@ class Bin:
         return Scene(rate, [Track([clip]), Track()], [media, self.match], playhead, [Track(), Track()])
 
 
-QUERY, MATCH = ("gym_back.mp4", 24), ("rooftop.mp4", 24)
+QUERY, MATCH = ("gym_back.mp4", 0), ("rooftop.mp4", 80)

@@ -29,7 +29,7 @@ def find(request, capsys):
         bench, app, parked = request.getfixturevalue("bench"), Resolve(scene, version), scene.playhead
         app.refused |= {"ExportCurrentFrameAsStill"} if refuses_stills else set()
         if is_refused:
-            sentence = bench.menu.choose(request.param, app) or capsys.readouterr().out.strip()
+            sentence = bench.start(app, request.param).result(30) or capsys.readouterr().out.strip()
             wait_until(lambda: bench.page.state.notice == sentence)
             return Seen(sentence=sentence)
         audition = bench.find(app, request.param)

@@ -163,15 +163,16 @@ def _search(
     options = api.SearchOptions(kind=by, top=top, all=everything, otio=bool(otio), sheet=destinations.sheet_format)
     request.options.CopyFrom(options)
     result = _stream(method, request)
-    return _show(result, print_table, as_json, destinations.save(result.exports))
+    hints = ["--all lists weak matches too."] * (result.note.startswith("No good") and not (everything or as_json))
+    return _show(result, print_table, as_json, [*hints, *destinations.save(result.exports)])
 
 
-def _show(result: Any, print_table: Callable[[Any], None], as_json: bool, saved: Sequence[str] = ()) -> int:
+def _show(result: Any, print_table: Callable[[Any], None], as_json: bool, asides: Sequence[str] = ()) -> int:
     (report.print_json if as_json else print_table)(result)
     sys.stdout.flush()
     for failure in result.failed:
         report.complain(f"{failure.path}: {failure.reason}.")
-    for line in saved:
+    for line in asides:
         print(report.plain(line), file=sys.stderr)
     is_index = isinstance(result, api.IndexResult)
     return int(any(is_index or not failure.searchable for failure in result.failed))

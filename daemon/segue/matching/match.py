@@ -65,5 +65,7 @@ NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that 
 
 
 def no_good_matches(wish: Wish) -> Answer:
-    advice = "Index more footage." if wish.everything else "Index more footage, or ask for weak matches too (--all)."
-    return Answer([], f"No good {wish.kind.name} match was found between different set-ups. {advice}")
+    return Answer(
+        [],
+        f"No good {wish.kind.name} match was found between different set-ups. Index more footage, or try another kind.",
+    )

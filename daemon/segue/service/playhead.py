@@ -94,15 +94,16 @@ class PlayheadReader:
         """The original if it can be read, and else its proxy. Either is indexed ahead of the queue if it is new."""
         if event.nature is Nature.COMPOSITE:
             return None
-        cause = "its file is not where the timeline says"
+        cause = ""
         for path in map(Path, filter(None, (event.source.path, event.source.proxy))):
             if path.is_absolute() and await asyncio.to_thread(os.path.isfile, path):
                 try:
                     return (await self._engine.index_one(path, on_progress))[0]
                 except MediaError as error:
                     cause = str(error).removeprefix(f"{path}: ").partition(".")[0]
-        if event.source.is_offline:
+        if event.source.is_offline and not cause:
             raise TimelineError(f"{event.name} is offline, so connect its drive or relink it and try again.")
+        cause = cause or "its file is not where the timeline says"
         raise UnreadableSourceError(f"{event.name} cannot be searched ({cause}), so make a proxy of it.")
 
     async def subject(self, spot: Spot, clip: Clip | None, still: Path | None, on_progress: OnProgress) -> Subject:

@@ -33,6 +33,7 @@ class Source:
     names: tuple[str, ...] = ()
     """Whatever else the file may be called, likeliest first."""
     is_offline: bool = False
+    """If the file is not to be found, the host cannot show it either."""
     first: Fraction = Fraction(0)
     """The source time of the first frame shown."""
     speed: Fraction = Fraction(1)

@@ -100,6 +100,7 @@ class Flat:
         source = Source(
             path=native_path(getattr(reference, "target_url", "")),
             names=_names(clip),
+            is_offline=isinstance(reference, otio.schema.ExternalReference),
             first=first + (view.start - view.zero - lowest) * speed,
             speed=speed,
             origin=_seconds(available.start_time) if available else None,

@@ -1,0 +1,197 @@
+"""What the Premiere panel does to a project."""
+
+import json
+import os
+import re
+
+import pytest
+
+from segue.home import Home
+from segue.shipped import PLUGINS
+from tests.hosts.premiere import TICKS, ticks
+from tests.hosts.scenes import NTSC, NTSC_FILM, PAL, Clip, Media, Track
+
+
+@pytest.fixture
+def found(open_panel):
+    def find(scene, **options):
+        panel = open_panel(scene, **options)
+        panel.press("Find Match")
+        return panel
+
+    return find
+
+
+def match_frame(panel):
+    *_, seconds, frames = map(int, panel.page.text_content(".match .faint").split(":"))
+    return 25 * seconds + frames
+
+
+@pytest.mark.parametrize("rate", [NTSC_FILM, PAL, NTSC])
+def test_a_marker_lands_once_at_the_playhead_and_on_the_match_in_one_undo_step(found, media, rate):
+    panel = found(media.scene(rate))
+    assert [panel.press("Marker") for _ in range(2)] == ["Marked 1 cut."] * 2
+    (on_sequence,), (on_clip,) = panel.state("markers"), panel.item(media.match)["markers"]
+    assert (on_sequence["start"], on_clip["start"]) == (ticks(1820, rate), ticks(match_frame(panel), PAL))
+    assert re.fullmatch(
+        r"From take .*\nmatch.mov 02:00:0\d:\d\d \(framing 0.\d\d\): one person.*\n\[Segue keep\]",
+        on_sequence["comments"],
+    )
+    assert panel.state("undo") == ["Add Segue markers"]
+
+
+def test_clearing_leaves_the_editors_markers(found, media):
+    panel = found(media.scene())
+    mine = {"name": "Segue: cut to", "comments": "ask Segue", "start": ticks(1820, PAL), "guid": "mine", "colour": 0}
+    panel.set(markers=[mine])
+    panel.press("Marker")
+    assert "Removed 2" in panel.press("Clear Segue Markers")
+    assert (panel.state("markers"), panel.item(media.match)["markers"]) == ([mine], [])
+
+
+def test_mark_timeline_replaces_its_own_markers_and_no_keepers(found, media):
+    panel = found(media.scene(NTSC))
+    panel.press("Marker")
+    assert [panel.press("Mark Timeline") for _ in range(2)] == ["Marked 1 of 1 clip."] * 2
+    assert sorted(one["start"] for one in panel.state("markers")) == [ticks(1820, NTSC), ticks(1829, NTSC)]
+
+
+def test_the_source_monitor_goes_to_the_frame_as_the_clip_is_interpreted(found, media):
+    panel = found(media.scene())
+    panel.page.evaluate(f"fake.items.find(item => item.id === '{id(media.match)}').rate = 50")
+    assert panel.press("Open").startswith("The Source Monitor is at 02:00")
+    monitor = panel.state("monitor")
+    assert (monitor["item"], monitor["position"]) == (str(id(media.match)), ticks(match_frame(panel), 50))
+
+
+@pytest.mark.parametrize("last_marks_win", [False, True])
+@pytest.mark.parametrize("rate", [NTSC_FILM, PAL, NTSC])
+def test_placing_overwrites_neither_picture_nor_sound(found, media, rate, last_marks_win):
+    scene = media.scene(rate)
+    scene.tracks[1].clips.append(Clip(media.match, 1850, 10))
+    scene.tracks.append(Track())
+    scene.audio[0].clips.append(Clip(media.match, 1800, 99))
+    panel = found(scene)
+    panel.set(lastMarksWin=last_marks_win)
+    before = panel.state("video")[:2], panel.state("audio")[0]
+    assert panel.press("Place") == "Placed on V3."
+    assert (panel.state("video")[:2], panel.state("audio")[0]) == before
+    (placed,) = panel.state("video")[2]["clips"]
+    assert (placed["start"], int(placed["in"]) * 25 // TICKS) == (ticks(1821, rate), match_frame(panel))
+    assert panel.state("undo")[-1] == "Place the Segue match"
+
+
+@pytest.mark.parametrize(
+    ("trouble", "words"),
+    [
+        ("fake.video.pop()", "add a video track"),
+        ("fake.audio.forEach(track => track.clips.push(fake.video[0].clips[0]))", "add an audio track"),
+        ("fake.video[1].locked = fake.audio[0].locked = true", "V2 is unlocked"),
+        ("fake.ignoresMarks = true", "nothing was placed"),
+        ("fake.guid = 'another'", "another sequence"),
+    ],
+)
+def test_a_clip_that_cannot_be_placed_changes_nothing(found, media, trouble, words):
+    panel = found(media.scene())
+    panel.page.evaluate(trouble)
+    before = panel.state("video"), panel.state("audio")
+    assert words in panel.press("Place")
+    assert (panel.state("video"), panel.state("audio")) == before
+
+
+def test_a_transaction_that_does_nothing_is_reported(found, media):
+    panel = found(media.scene())
+    panel.set(dropsEdits=True)
+    assert "did not take a marker" in panel.press("Marker")
+
+
+def test_the_bins_and_the_library_can_be_chosen_and_a_clip_is_imported_once(found, media):
+    scene = media.scene()
+    scene.pool[1] = Media(media.takes[NTSC].path, bin=("Selects", "Old"))
+    panel = found(scene, importable=[media.match])
+    assert not panel.page.locator(".match").count()
+    panel.page.select_option("#scope", label="Whole library")
+    assert panel.page.locator("#scope option").all_text_contents() == [
+        "All bins",
+        "Selects",
+        "Selects / Old",
+        "Whole library",
+    ]
+    panel.sentence()
+    path = panel.page.text_content(".match .name")
+    if path != "match.mov":  # other tests leave copies of it in the library
+        panel.page.locator(".match", has_text="match.mov").first.wait_for()
+    panel.page.evaluate(
+        "document.querySelectorAll('.match').forEach(row => row.textContent.startsWith('match.mov') || row.remove())"
+    )
+    assert (panel.press("Place"), panel.press("Marker")) == ("Placed on V2.", "Marked 1 cut.")
+    assert len(panel.state("items")) == 3
+    for scope, count in (("Selects", 0), ("All bins", 1)):
+        panel.page.select_option("#scope", label=scope)
+        panel.sentence()
+        assert panel.page.locator(".match").count() == count
+
+
+def test_it_follows_the_parked_playhead(open_panel, media):
+    panel = open_panel(media.scene())
+    panel.page.check("#follow")
+    panel.page.get_by_text("take 25.mov 10:00:01:18").wait_for()
+    panel.set(playhead=ticks(1800, PAL))
+    panel.page.get_by_text("take 25.mov 10:00:00:23").wait_for()
+
+
+def test_hovering_scrubs_the_cut(found, media):
+    page = found(media.scene()).page
+    frame, strip = page.locator(".match .frame"), page.locator(".strip")
+    frame.hover(position={"x": 3, "y": 9})
+    page.wait_for_function("document.querySelector('.strip').naturalWidth === 16 * 224")
+    frame.hover(position={"x": 76, "y": 9})
+    assert strip.is_visible() and strip.evaluate("strip => strip.style.left") == "-800%"
+    page.wait_for_function("[...document.querySelectorAll('.still')].every(image => image.naturalWidth)")
+
+
+@pytest.mark.parametrize("mode", ["plain", "absent"])
+def test_a_still_is_found_under_either_name_or_done_without(open_panel, media, mode):
+    panel = open_panel(media.scene(speed=2, source_in=14))
+    panel.set(stillMode=mode)
+    panel.press("Find Match")
+    assert panel.query.endswith("10:00:02:24") and ("approximate" in panel.query) == (mode == "absent")
+
+
+@pytest.mark.parametrize("name", ["<img onerror=…>.mov", '"]] take#2 100%.mov'])
+def test_names_stay_text(found, media, tmp_path, name):
+    scene = media.scene()
+    scene.pool[1] = Media(tmp_path / name)
+    os.link(media.match.path, tmp_path / name)
+    panel = found(scene)
+    assert panel.page.text_content(".match .name") == name
+    panel.press("Marker")
+    assert f"\n{name.replace('…', '...')} 02:00" in panel.state("markers")[0]["comments"]
+
+
+@pytest.mark.parametrize(
+    ("switch", "words"), [("hasProject", "No project is open"), ("hasSequence", "No sequence is open")]
+)
+def test_what_is_missing_is_one_sentence(open_panel, media, switch, words):
+    panel = open_panel(media.scene())
+    panel.set(**{switch: False})
+    assert panel.press("Find Match") == f"{words}, so open one and try again."
+
+
+@pytest.mark.parametrize("address", [None, "localhost:1"])
+def test_it_calls_only_a_running_daemon_at_the_numeric_loopback_address(open_panel, media, page, tmp_path, address):
+    home, sockets = Home(tmp_path, tmp_path), []
+    if address:
+        home.endpoint_file.write_text(json.dumps({"http_address": address, "token": ""}))
+    page.on("websocket", lambda socket: sockets.append(socket))
+    assert open_panel(media.scene(), home).press("Find Match").startswith("Segue is not running")
+    assert not sockets
+
+
+def test_the_panel_asks_nothing_of_uxp_that_it_lacks(open_panel, media, tmp_path):
+    panel = open_panel(media.scene())
+    manifest = json.loads((tmp_path / "panel" / "manifest.json").read_bytes())
+    assert panel.state("panels") == [point["id"] for point in manifest["entrypoints"]]
+    assert manifest["host"] == {"app": "premierepro", "minVersion": "26.3.0"}
+    style = re.sub(r"/\*.*?\*/", "", (PLUGINS / "premiere/panel/style.css").read_text())
+    assert not re.search(r"grid|gap:|transition|animation|text-transform|[ ;{]font:", style)
