@@ -91,7 +91,8 @@ class Scene:
             tens, rest = divmod(count, 17_982)
             count += 18 * tens + 2 * max((rest - 2) // 1798, 0)
         seconds, frames = divmod(count, base)
-        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{';' if self.rate == NTSC else ':'}{frames:02}"
+        separator = ";" if self.rate == NTSC else ":"
+        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{separator}{frames:02}"
 
     def source_frame(self, clip, frame):
         elapsed = Fraction(frame - clip.start if clip.speed >= 0 else clip.end - 1 - frame)

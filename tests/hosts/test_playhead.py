@@ -53,7 +53,8 @@ def find(request, capsys):
 def label(scene, frame, clip=None):
     clip = clip or scene.tracks[0].clips[0]
     media = clip.media
-    return f"{media.name} {Clock(media.rate, media.start_count, media.rate == NTSC).timecode(scene.source_frame(clip, frame))}"
+    clock = Clock(media.rate, media.start_count, media.rate == NTSC)
+    return f"{media.name} {clock.timecode(scene.source_frame(clip, frame))}"
 
 
 @pytest.mark.parametrize(

@@ -105,10 +105,11 @@ def test_a_transaction_that_does_nothing_is_reported(found, media):
     assert "did not take a marker" in panel.press("Marker")
 
 
-def test_the_bins_and_the_library_can_be_chosen_and_a_clip_is_imported_once(found, media):
+def test_the_bins_and_the_library_can_be_chosen_and_a_clip_is_imported_once(found, media, fresh):
+    fresh.run("index", media.match.path)
     scene = media.scene()
     scene.pool[1] = Media(media.takes[NTSC].path, bin=("Selects", "Old"))
-    panel = found(scene, importable=[media.match])
+    panel = found(scene, home=fresh.home, importable=[media.match])
     assert not panel.page.locator(".match").count()
     panel.page.select_option("#scope", label="Whole library")
     assert panel.page.locator("#scope option").all_text_contents() == [
@@ -118,12 +119,6 @@ def test_the_bins_and_the_library_can_be_chosen_and_a_clip_is_imported_once(foun
         "Whole library",
     ]
     panel.sentence()
-    path = panel.page.text_content(".match .name")
-    if path != "match.mov":  # other tests leave copies of it in the library
-        panel.page.locator(".match", has_text="match.mov").first.wait_for()
-    panel.page.evaluate(
-        "document.querySelectorAll('.match').forEach(row => row.textContent.startsWith('match.mov') || row.remove())"
-    )
     assert (panel.press("Place"), panel.press("Marker")) == ("Placed on V2.", "Marked 1 cut.")
     assert len(panel.state("items")) == 3
     for scope, count in (("Selects", 0), ("All bins", 1)):

@@ -32,6 +32,7 @@ _PLAIN_PUNCTUATION = str.maketrans(
 class Premiere(OpenTimeline):
     def __init__(self, raw: api.HostTimeline, project: Sequence[api.ProjectItem] = ()) -> None:
         self.rate = snap_rate(1 / ticks_seconds(raw.rate))
+        self._playhead = ticks_seconds(raw.playhead or "0")
         self._names_by_path: dict[str, set[str]] = defaultdict(set)
         for item in project:
             self._names_by_path[item.path].add(item.name)
@@ -39,7 +40,7 @@ class Premiere(OpenTimeline):
 
     def playhead(self) -> Fraction:
         """It can stand between frames when the ruler shows audio samples."""
-        return host_frame(ticks_seconds(self.raw.playhead), self.rate) / self.rate
+        return host_frame(self._playhead, self.rate) / self.rate
 
     def seconds(self, time: str) -> Fraction:
         return ticks_seconds(time)

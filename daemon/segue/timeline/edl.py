@@ -93,7 +93,7 @@ def _check_rate(events: list[_Entry], rate: Fraction) -> None:
     is_drop_frame = any(";" in timecode for event in events for timecode in event.timecodes)
     if is_drop_frame and rate not in (Fraction(30000, 1001), Fraction(60000, 1001)):
         raise WrongCallError(f"is drop-frame, so it is not at {float(rate):.5g} fps. Give --rate 29.97 or 59.94.")
-    if rate not in misfits or misfits[rate] > 2 * misfits[best]:
+    if rate not in misfits or misfits[rate] > misfits[best] + len(events) / 10:
         raise WrongCallError(f"does not add up at {float(rate):.5g} fps, and does at {float(best):.5g}. Check --rate.")
 
 
