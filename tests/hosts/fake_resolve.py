@@ -22,11 +22,13 @@ class Remote:
         self._target = target
 
     def __dir__(self):
-        version = self._target.app.version
-        return [name for name in dir(self._target) if name[0].isupper() and version >= SINCE.get(name, (0, 0))]
+        return list(filter(self._has, dir(self._target)))
+
+    def _has(self, name):
+        return name[0].isupper() and self._target.app.version >= SINCE.get(name, (0, 0))
 
     def __getattr__(self, name):
-        member = getattr(self._target, name) if name in dir(self) else None
+        member = getattr(self._target, name, None) if self._has(name) else None
         if not callable(member):
             return member
 

@@ -78,7 +78,7 @@ class Bench:
 
     def find(self, app, script="Find Match"):
         before, run = self.page.state.audition.id, self.start(app, script)
-        wait_until(lambda: self.page.state.audition.id != before or run.done())
+        wait_until(lambda: self.page.state.audition.id != before or run.done(), pause=0.002)
         assert self.page.state.audition.id != before, (run.result(), self.page.state.notice)
         return self.page.state.audition
 

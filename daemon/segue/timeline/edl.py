@@ -101,12 +101,12 @@ def _spell_out_speed(entry: _Entry, rate: Fraction) -> None:
     source, record = entry.lengths(rate)
     if (stated := entry.frames_a_second) is not None:
         # M2 counts timecode frames, so 24.0 is normal speed at 23.976 too.
-        speed = stated / round(rate)
+        speed = float(stated) / round(rate)
     elif source != record and record > 0:
-        speed = Fraction(max(source, 0), record)
+        speed = max(source, 0) / record
     else:
         return
-    entry.lines += ["M2 AX 0.0 00:00:00:00", f"* {_SPEED_NOTE}{float(speed)}"]
+    entry.lines += ["M2 AX 0.0 00:00:00:00", f"* {_SPEED_NOTE}{speed}"]
 
 
 def _restore_speed(clip: otio.schema.Clip) -> None:

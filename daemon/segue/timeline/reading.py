@@ -51,12 +51,18 @@ def _read(path: Path, suffix: str, edl_rate: Fraction | None) -> Any:
         return otio.adapters.read_from_file(str(path), "AAF")
     content = path.read_bytes()
     if suffix == ".otio":
-        return otio.core.deserialize_json_from_string(json.dumps(json.loads(content, object_hook=_with_old_markers)))
+        # Python's parser goes first: it says where a file is broken, and stops at a depth that would crash OTIO's.
+        text, tree = _text(content), json.loads(content, object_hook=_with_old_markers)
+        return otio.core.deserialize_json_from_string(json.dumps(tree) if '"Marker.3"' in text else text)
     if suffix == ".edl":
-        return read_edl(content.decode(json.detect_encoding(content)), edl_rate)
+        return read_edl(_text(content), edl_rate)
     if b"<fcpxml" in content[:4096]:
         raise TimelineError(_FCPXML_ADVICE)
     return read_premiere_xml(content)
+
+
+def _text(content: bytes) -> str:
+    return content.decode(json.detect_encoding(content))
 
 
 def _with_old_markers(node: dict[str, Any]) -> dict[str, Any]:
