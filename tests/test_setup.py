@@ -19,7 +19,7 @@ REGISTRY = """#!/bin/sh
 # Stands in for schtasks and for Adobe's installer, whose exit status says nothing.
 case $1 in
   /Create|/install|--install) [ -e "$0.broken" ] || echo Segue >> "$0.list" ;;
-  /Delete|/remove|--remove) rm -f "$0.list" ;;
+  /Delete|/remove|--remove) [ -e "$0.broken" ] || rm -f "$0.list" ;;
   *) cat "$0.list" ;;
 esac
 exit 0
@@ -79,9 +79,9 @@ def test_uninstall_undoes_exactly_what_install_did(user, tmp_path, system, scrip
     assert account.adobe_installer.with_suffix(".list").read_text() == "Segue\n"
     assert "manifest.json" in zipfile.ZipFile(home.bridges / "Segue.ccx").namelist()
     installed = tree(tmp_path)
-    planned = uninstall(home, is_dry_run=True)
+    planned = uninstall(account, is_dry_run=True)
     assert tree(tmp_path) == installed
-    assert uninstall(home, is_dry_run=False) == planned
+    assert uninstall(account, is_dry_run=False) == planned
     assert tree(tmp_path) == before
 
 
@@ -90,7 +90,7 @@ def test_a_script_that_the_user_has_changed_is_left_alone(user):
     install(home, account, is_dry_run=False)
     (theirs := account.resolve_scripts / "Utility/Segue/Find Match.py").write_text("# mine")
     assert "is left alone" in install(home, account, is_dry_run=False).failed[0]
-    assert f"leave {theirs}, which has been changed" in uninstall(home, is_dry_run=False).steps
+    assert f"leave {theirs}, which has been changed" in uninstall(account, is_dry_run=False).steps
     assert [path for path in user.rglob("*") if path.is_file()] == [theirs]
 
 
@@ -99,6 +99,23 @@ def test_adobes_installer_is_not_taken_at_its_word(user):
     account.adobe_installer.with_suffix(".broken").touch()
     (failure,) = install(Home(user / "Segue", user), account, is_dry_run=False).failed
     assert failure.startswith("Could not register the Premiere panel")
+
+
+def test_what_could_not_be_unregistered_is_reported_and_tried_again(user):
+    account = account_on("darwin", user)
+    install(Home(user / "Segue", user), account, is_dry_run=False)
+    (broken := account.adobe_installer.with_suffix(".broken")).touch()
+    assert "Could not unregister the Premiere panel" in uninstall(account, is_dry_run=False).failed[0]
+    broken.unlink()
+    assert uninstall(account, is_dry_run=False).steps == ["unregister the Premiere panel"]
+
+
+def test_installing_for_another_library_moves_the_bridges_over(user):
+    account = account_on("linux", user)
+    for name in ("Old", "New"):
+        assert not install(Home(user / name, user), account, is_dry_run=False).failed
+    assert "New" in (account.resolve_scripts / "Utility/Segue/Find Match.py").read_text()
+    assert not [path for path in (user / "Old").rglob("*") if path.is_file()]
 
 
 def test_the_logon_task_is_for_one_user_and_has_no_time_limit(user):

@@ -15,6 +15,10 @@ class OutOfRangeError(WrongCallError):
     status = "OUT_OF_RANGE"
 
 
+class RateError(WrongCallError):
+    """An EDL's rate is missing or wrong. How to give it depends on the caller, who adds that."""
+
+
 class NotFoundError(WrongCallError):
     status = "NOT_FOUND"
 

@@ -59,10 +59,6 @@ class Home:
         return self.folder / "bridges"
 
     @property
-    def install_record(self) -> Path:
-        return self.folder / "installed.json"
-
-    @property
     def log(self) -> Path:
         return self.folder / "daemon.log"
 

@@ -3,6 +3,7 @@ import { call, fetchPicture, pictureAddress, sign } from "./daemon.js";
 import { $, element, fileName, guarded } from "./dom.js";
 import * as player from "./player.js";
 
+const NUDGE_REST_MILLISECONDS = 90;
 const VERDICT_WORDS = { keep: "Kept", reject: "Rejected" };
 
 /** Every cut that has been kept while this page was open, with the audition that it came from. */
@@ -42,7 +43,7 @@ export async function nudge(side, frames) {
   const cut = shown.cuts[shown.chosen];
   if (!cut) return;
   await store(cut, () => ({ [`nudge_${side}`]: cut[`nudge_${side}`] + frames }));
-  if (cut === shown.cuts[shown.chosen]) await choose(shown.chosen);
+  if (cut === shown.cuts[shown.chosen]) await choose(shown.chosen, NUDGE_REST_MILLISECONDS);
 }
 
 /** Resolves once every verdict so far is stored. */
@@ -60,14 +61,14 @@ function store(cut, change) {
   return storing;
 }
 
-async function choose(index) {
+async function choose(index, delay = 0) {
   const cut = shown.cuts[(shown.chosen = index)];
   [...$("#list").children].forEach((one, at) => (one.ariaCurrent = at === index));
   $("#list").children[index]?.scrollIntoView({ block: "nearest" });
   for (const button of document.querySelectorAll("#keep, #reject, .nudge button")) button.disabled = !cut;
   caption("a", cut?.pair.a ?? shown.query, cut?.timecode_a, cut?.nudge_a);
   caption("b", cut?.pair.b, cut?.timecode_b, cut?.nudge_b);
-  await player.load(cut ? sideOf(cut, "a") : shown.query, cut && sideOf(cut, "b"), shown.playback);
+  await player.load(cut ? sideOf(cut, "a") : shown.query, cut && sideOf(cut, "b"), shown.playback, delay);
   const next = shown.cuts[index + 1];
   if (next) fetchPicture("preview", [sideOf(next, "a"), sideOf(next, "b")], shown.playback).catch(() => {});
 }
@@ -96,7 +97,7 @@ function refresh(cut, index) {
   const listed = $("#list").children[index];
   listed.dataset.verdict = cut.verdict;
   const verdict = element("span", { className: "verdict" }, VERDICT_WORDS[cut.verdict] ?? "");
-  listed.querySelector(".timecode").replaceChildren(cut.timecode_b, cut.pair.b.offline ? " (offline)" : "", verdict);
+  listed.querySelector(".timecode").replaceChildren(shown.query ? "" : `${cut.timecode_a} → `, cut.timecode_b, cut.pair.b.offline ? " (offline)" : "", verdict);
   noteKeeper(cut, shown);
 }
 

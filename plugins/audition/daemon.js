@@ -19,7 +19,7 @@ export async function signIn() {
 export function call(method, request = {}, { signal, onProgress } = {}) {
   return new Promise((resolve, reject) => {
     const socket = new WebSocket(`ws://${location.host}/segue.v1.Segue/${method}`);
-    const endings = { error: (error) => reject(new Error(error.message)), progress: (one) => onProgress?.(one), result: resolve };
+    const endings = { error: (error) => reject(Object.assign(new Error(), error)), progress: (one) => onProgress?.(one), result: resolve };
     signal?.addEventListener("abort", () => (reject(signal.reason), socket.close()));
     socket.addEventListener("open", () => socket.send(JSON.stringify({ token: sessionStorage.token, request })));
     socket.addEventListener("close", () => reject(new Error(STOPPED)));

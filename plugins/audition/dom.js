@@ -1,5 +1,7 @@
 // Building elements. Names and notes only ever become text.
 
+const BRIEF_MILLISECONDS = 1500;
+
 export const $ = (selector) => document.querySelector(selector);
 
 export function element(tag, properties, ...children) {
@@ -20,6 +22,8 @@ export function guarded(work) {
     try {
       await work(...values);
     } catch (error) {
+      // Running into the end of a clip needs no more than a moment's notice.
+      if (error.code === "out_of_range") setTimeout(() => $("#notice").textContent === error.message && say(""), BRIEF_MILLISECONDS);
       if (error.name !== "AbortError") say(error.message, true);
     }
   };

@@ -9,6 +9,7 @@ const TOP = 24;
 const NOTHING_YET = { cuts: [], chosen: 0, label: "No search yet", note: "Press Find Match in Resolve, or choose a frame in the library." };
 
 const results = { audition: NOTHING_YET, pairs: null };
+const placed = new Set();
 const nextSearch = latestOnly();
 let daemon = { revision: 0, work: [] };
 let searching = null;
@@ -46,13 +47,13 @@ async function showAudition(audition) {
   await showView("audition");
 }
 
-async function findFrom(position) {
+async function findFrom(position, kind = $("#library-kind").value) {
   if (!position) return;
   const signal = nextSearch();
-  const { query, matches, note } = await call("Find", { media_id: position.media_id, at: `${position.frame}f`, options: options() }, { signal });
+  const { query, matches, note } = await call("Find", { media_id: position.media_id, at: `${position.frame}f`, options: { kind, top: TOP } }, { signal });
   const pairs = matches.map(({ kind, score, parts, why, ...b }) => ({ a: query, b, kind, score, parts, why }));
   const label = `From ${fileName(query.path)} ${query.timecode}`;
-  results.audition = await cuts.withVerdicts(pairs, { query, note, label, kind: options().kind }, signal);
+  results.audition = await cuts.withVerdicts(pairs, { query, note, label, kind }, signal);
   say("");
   await showView("audition");
 }
@@ -68,7 +69,7 @@ async function findPairs() {
 async function searchAgain() {
   const { audition, query } = results.audition;
   if (view() === "pairs") return findPairs();
-  if (!audition) return findFrom(query);
+  if (!audition) return findFrom(query, options().kind);
   const request = { audition: audition.id, options: options(), whole_library: Boolean($("#scope").value), for_page: true };
   const answer = await call("FindAtPlayhead", request, { signal: nextSearch() });
   // The daemon's own news brings the answer, unless a later Find Match has taken this one's place there.
@@ -77,9 +78,15 @@ async function searchAgain() {
 
 async function send(place) {
   await cuts.settled();
-  if ($("#send").hidden) return;
+  if ($("#send").hidden) return say("Resolve is not listening for these. Press Find Match there, or save them as OTIO.");
+  const audition = daemon.audition.id;
+  const placing = (cut) => [audition, cut.pair.b.media_id, cut.timecode_a, cut.timecode_b].join();
+  const sent = sendable().filter((cut) => !place || !placed.has(placing(cut)));
+  if (place && !sent.length) return say("They are all placed. To place them again, press Find Match first.");
   say("Sending…");
-  say((await call("Send", { audition: daemon.audition.id, cuts: sendable(), place })).outcome);
+  const { outcome, done } = await call("Send", { audition, cuts: sent, place });
+  if (place && done) for (const cut of sent) placed.add(placing(cut));
+  say(outcome, !done);
 }
 
 async function save() {
@@ -105,7 +112,9 @@ function showWork() {
 
 function follow(before) {
   const hasChanged = (field) => JSON.stringify(before[field]) !== JSON.stringify(daemon[field]);
-  if (hasChanged("kinds")) $("#kind").replaceChildren(...daemon.kinds.map((kind) => element("option", { value: kind }, `By ${kind}`)));
+  for (const select of hasChanged("kinds") ? [$("#kind"), $("#library-kind")] : []) {
+    select.replaceChildren(...daemon.kinds.map((kind) => element("option", { value: kind }, `By ${kind}`)));
+  }
   if (hasChanged("notice") || hasChanged("audition")) say(daemon.notice, true);
   if (hasChanged("failed")) library.showFailures(daemon.failed);
   if (hasChanged("media")) results.pairs = null;
@@ -159,6 +168,7 @@ document.onkeydown = (event) => {
 document.onclick = (event) => event.detail && event.target.closest("button")?.blur();
 for (const button of document.querySelectorAll("nav button")) button.onclick = guarded(() => showView(button.dataset.view));
 $("#kind").onchange = $("#scope").onchange = guarded(({ target }) => (target.blur(), searchAgain()));
+$("#library-kind").onchange = ({ target }) => target.blur();
 $("#scrubber button").onclick = guarded(LIBRARY_KEYS.enter);
 $("#index-project").onclick = guarded(async () => say((await call("QueueIndex", { audition: results.audition.audition.id })).summary));
 $("#send").onclick = guarded(() => send(false));
@@ -169,6 +179,7 @@ window.onhashchange = () => location.reload();
 
 guarded(async () => {
   await signIn();
+  document.body.dataset.view = "library";
   for (;;) {
     const before = daemon;
     daemon = await call("Watch", { revision: before.revision, from_page: true });

@@ -14,8 +14,12 @@ let lastTick = 0;
 let reverseTime = 0;
 
 /** Shows a cut between two positions, or only a frame if there is nothing to cut to. */
-export async function load(a, b, playback) {
+export async function load(a, b, playback, delay) {
   const signal = nextLoad();
+  // While a nudge key is held, only the frame that it stops on is drawn.
+  if (delay) await new Promise((resolve) => setTimeout(resolve, delay));
+  signal.throwIfAborted();
+  $("#ruler").style.visibility = b ? "" : "hidden";
   showBlob(video, null);
   video.load();
   $("#drawing").hidden = !b;

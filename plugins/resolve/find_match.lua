@@ -1,7 +1,7 @@
 -- Find Match for the free edition from 21.1, whose Lua has no sockets and cannot write a file.
 -- It speaks by exporting into Segue's watched folder, and is answered there. `segue install` names the folder.
 local FOLDER = "@FOLDER@"
-local PATIENCE, PAUSE = 3, 0.03
+local PATIENCE, PAUSE = 5, 0.03
 
 local manager = resolve:GetProjectManager()
 local project = manager and manager:GetCurrentProject()
@@ -46,26 +46,41 @@ local function pool_clip(folder, path)
   end
 end
 
+local function has_line(note, line)
+  return ("\n" .. note .. "\n"):find("\n" .. line .. "\n", 1, true)
+end
+
+local function is_segues(marker, role)
+  return marker.customData == "segue:" .. role or has_line(marker.note or "", "[Segue " .. role .. "]")
+end
+
+local function merged(old, new)
+  local note = old:gsub("\n?%[Segue keep%]", "")
+  for line in new:gmatch("[^\n]+") do
+    if not has_line(note, line) then note = note .. "\n" .. line end
+  end
+  return note
+end
+
 -- A frame holds one marker. The editor's is stepped around, and Segue's keepers add up in one note.
 local function add_marker(marker)
   local place, owner = marker.metadata.segue, timeline
   if place.owner == "media" then
-    owner = pool_clip(pool:GetRootFolder(), place.path) or (pool:ImportMedia({ place.path }) or {})[1]
+    local path = place.item ~= "" and place.item or place.path
+    owner = pool_clip(pool:GetRootFolder(), path) or (pool:ImportMedia({ path }) or {})[1]
   end
   for _, position in ipairs(owner and place.positions or {}) do
     local frame, note = tonumber(position), marker.comment
     local old = marker_at(owner, frame)
-    if not old or old.customData == "segue:mark" or old.customData == "segue:" .. place.role then
-      if old and old.customData == "segue:keep" then
-        local earlier = ""
-        for line in old.note:gmatch("[^\n]+") do
-          if not note:find(line, 1, true) then earlier = earlier .. line .. "\n" end
-        end
-        note = earlier .. note
-      end
+    if not old or is_segues(old, "mark") or is_segues(old, place.role) then
+      local look = { color = marker.color:sub(1, 1) .. marker.color:sub(2):lower(), name = marker.name, duration = 1 }
+      if old and is_segues(old, "keep") then look, note = old, merged(old.note, note) end
+      if old and old.note == note then return true end
       if old then owner:DeleteMarkerAtFrame(frame) end
-      owner:AddMarker(frame, marker.color:sub(1, 1) .. marker.color:sub(2):lower(), marker.name, note, 1, "segue:" .. place.role)
-      return (marker_at(owner, frame) or {}).note == note
+      owner:AddMarker(frame, look.color, look.name, note, look.duration, "segue:" .. place.role)
+      if (marker_at(owner, frame) or {}).note == note then return true end
+      if old then owner:AddMarker(frame, old.color, old.name, old.note, old.duration, old.customData) end
+      return false
     end
   end
 end
@@ -93,19 +108,25 @@ local request = "_at_" .. playhead:gsub("[:;]", "-") .. (playhead:find(";") and 
 pool:ExportMetadata(name .. ".csv")
 if not post(request) then give_up("Resolve could not write to " .. FOLDER .. ", so run `segue doctor`.") end
 
-local step, waited, sentence = 1, 0, nil
+local function load_reply(suffix)
+  local chunk = loadfile(name .. "_" .. suffix .. ".lua")
+  return chunk and setfenv(chunk, {})()
+end
+
+local step, silence, pulse, sentence = 1, 0, nil, nil
 while bmd.fileexists(name .. request .. ".otio") do
-  local chunk = loadfile(name .. "_" .. step .. ".lua")
-  if chunk then
-    local reply = setfenv(chunk, {})()
+  local reply, beat = load_reply(step), load_reply("pulse") or pulse
+  silence, pulse = beat == pulse and silence + PAUSE or 0, beat
+  if reply then
     sentence = reply.say
-    if next(reply) then post("_" .. step .. (obey(reply) and "_done" or "_failed")) end
+    post("_" .. step .. (obey(reply) and "_done" or "_failed"))
     step = step + 1
-  elseif step == 1 and waited > PATIENCE then
+  elseif silence > PATIENCE and step > 1 then
+    return
+  elseif silence > PATIENCE then
     give_up("Segue is not running, so log out and in again or run `segue doctor`.")
   else
     bmd.wait(PAUSE)
-    waited = waited + PAUSE
   end
 end
 if sentence then error(sentence, 0) end

@@ -12,13 +12,14 @@ _SANDBOX = """
 io, require, package, ffi, debug, python = nil
 os.execute, os.remove, os.rename = nil
 print = function() end
+jit = {os = "Linux"}
 """
 
 
 class Sandbox:
-    def __init__(self, app):
+    def __init__(self, app, preferences_file):
         self.lua = lua51.LuaRuntime(register_eval=False, register_builtins=False)
-        self.preferences, self.saved_preferences = {}, {}
+        self.preferences = {}
         self._remotes = self.lua.eval("{}")
         self._function = self.lua.eval("function(call) return function(...) return call(...) end end")
         self._object = self.lua.eval(
@@ -32,7 +33,9 @@ class Sandbox:
         names.fusion = self._to_lua(
             {
                 "SetPrefs": lambda _, key, value: self.preferences.update({key: value}),
-                "SavePrefs": lambda _: self.saved_preferences.update(self.preferences),
+                "SavePrefs": lambda _: preferences_file.write_text(repr(self.preferences)),
+                "GetPrefs": lambda _, key: self.preferences.get(key),
+                "MapPath": lambda _, path: path.replace("Profile:", str(preferences_file.parent)),
             }
         )
         self.lua.execute(_SANDBOX)

@@ -4,11 +4,13 @@ window.startPremiere = (scene, sources, manifest) => {
   const SECOND = 254016000000n;
   const fake = (window.fake = {
     ...scene, // frameTicks, playhead, video, audio, items: all times are strings of ticks
-    version: 26.3, hasProject: true, hasSequence: true, guid: "sequence-1", markers: [],
+    version: parseFloat(manifest.host.minVersion), hasProject: true, hasSequence: true, guid: "sequence-1", markers: [],
     undo: [], stills: 0, stillMode: "doubled", lastMarksWin: false, ignoresMarks: false, dropsEdits: false,
     monitor: { item: null, position: null, loadsAt: 0 }, refusesHttp: true,
   });
   let [epoch, owesStaleError, isLocked, guids] = [0, false, false, 0];
+  const history = [];
+  fake.pressUndo = () => { Object.assign(fake, history.pop()); fake.undo.pop(); epoch++; };
   const Constants = { TrackItemType: { CLIP: 1, TRANSITION: 2 }, MediaType: { VIDEO: {}, AUDIO: {} } };
   const fail = (message) => { throw new Error(message); };
   const floorTo = (ticks, step) => (BigInt(ticks) / BigInt(step)) * BigInt(step);
@@ -55,7 +57,7 @@ window.startPremiere = (scene, sources, manifest) => {
   });
   const trackItem = (clip) => {
     const effects = [
-      ["AE.ADBE Opacity", [clip.opacity ?? 100, 18]],
+      ["AE.ADBE Opacity", [clip.opacity ?? 100, clip.screened ? 22 : 18]],
       ["AE.ADBE Motion", [{ x: 0.5, y: 0.5 }, 100 * (clip.zoom ?? 1), 100, true, 0, { x: 0.5, y: 0.5 }]],
       ...(clip.flopped ? [["PR.ADBE Horizontal Flip", []]] : []),
     ];
@@ -132,6 +134,7 @@ window.startPremiere = (scene, sources, manifest) => {
         const actions = [];
         if (work({ addAction: (one) => actions.push(one) })?.then || !actions.length || fake.dropsEdits) return true;
         const [marks, others] = [true, false].map((wanted) => actions.filter((one) => Boolean(one.setsMarks) === wanted));
+        history.push(structuredClone({ video: fake.video, audio: fake.audio, items: fake.items, markers: fake.markers }));
         for (const one of fake.lastMarksWin ? [...marks, ...others] : [...others, ...marks]) one.apply();
         fake.undo.push(label);
         [epoch, owesStaleError] = [epoch + 1, true];

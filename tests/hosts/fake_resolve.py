@@ -100,7 +100,7 @@ class PoolItem(Marked):
             "FPS": round(float(media.rate), 3),
             "Frames": str(media.frames),
             "Start": "0",
-            "Online Status": "Offline" if media.is_offline else "Online",
+            "Online Status": "Offline" if media.is_offline and media.type != "Sequence" else "Online",
             "Proxy Media Path": str(media.proxy or ""),
             "Type": "Still" if media.type == "Overlay" else media.type,
         }
@@ -155,7 +155,14 @@ class Item(Marked):
 
     def GetProperty(self):
         clip = self.clip
-        return {"ZoomX": clip.zoom, "ZoomY": clip.zoom, "Pan": 0.0, "FlipX": clip.is_flopped, "Opacity": clip.opacity}
+        return {
+            "ZoomX": clip.zoom,
+            "ZoomY": clip.zoom,
+            "Pan": 0.0,
+            "FlipX": clip.is_flopped,
+            "Opacity": clip.opacity,
+            "CompositeMode": 5 * clip.is_screened,
+        }
 
     def _source_ends(self):
         clip = self.clip
@@ -228,9 +235,10 @@ class Timeline(Marked):
 class MediaPool:
     def __init__(self, app):
         self.app, self.root, self.items = app, Folder(app), {}
+        self.current = self.root
 
-    def add(self, media):
-        folder = self.root
+    def add(self, media, folder=None):
+        folder = folder or self.root
         for name in media.bin:
             folder = folder.children.setdefault(name, Folder(self.app))
         folder.clips.append(self.items.setdefault(media, PoolItem(self.app, media)))
@@ -239,8 +247,17 @@ class MediaPool:
     def GetRootFolder(self):
         return self.root
 
+    def SetCurrentFolder(self, folder):
+        self.current = folder
+        return True
+
+    def SetSelectedClip(self, clip):
+        if self.app.page == "media" and clip in self.current.clips:
+            self.app.viewer = clip
+        return True
+
     def ImportMedia(self, paths):
-        return [self.add(Media(Path(path))) for path in paths if Path(path).exists()]
+        return [self.add(Media(Path(path)), self.current) for path in paths if Path(path).exists()]
 
     def ExportMetadata(self, path):
         if not Path(path).parent.is_dir():
@@ -285,20 +302,24 @@ class Project:
 
 
 class Resolve:
-    """It has no call that loads the viewer, and none that undoes."""
+    """It has no call that undoes, and the viewer loads only as a side effect on the Media page."""
 
     EXPORT_OTIO, EXPORT_NONE = 15.0, -1.0
 
     def __init__(self, scene, version=(20, 3), is_studio=False):
         self.app, self.scene, self.version, self.is_studio = self, scene, version, is_studio
         self.has_project, self.has_dialog, self.end_is_inclusive, self.page = True, False, False, "edit"
-        self.refused, self.stills, self.windows = set(), 0, []
+        self.refused, self.stills, self.windows, self.viewer = set(), 0, [], None
         self.pool, self.timeline = MediaPool(self), Timeline(self)
         for media in scene.pool:
             self.pool.add(media)
 
     def item_of(self, media):
         return self.pool.items.get(media) or self.pool.add(media)
+
+    def OpenPage(self, page):
+        self.page = page
+        return True
 
     def GetProductName(self):
         return "DaVinci Resolve Studio" if self.is_studio else "DaVinci Resolve"
@@ -335,7 +356,7 @@ def as_otio(scene):
         )
 
     def effect(name, changed):
-        parameters = [{"Parameter ID": key} for key, is_changed in changed.items() if is_changed]
+        parameters = [{"Parameter ID": key, "Parameter Value": value} for key, value in changed.items() if value]
         settings = {"Effect Name": name, "Enabled": True, "Parameters": parameters}
         return otio.schema.Effect("", "Resolve Effect", {"Resolve_OTIO": settings})
 
@@ -350,7 +371,9 @@ def as_otio(scene):
             reference = (
                 otio.schema.GeneratorReference() if media.type == "Generator" else otio.schema.MissingReference()
             )
-            if media.path:
+            if media.type == "Sequence":
+                reference = otio.schema.ImageSequenceReference(str(media.path.parent))
+            elif media.path:
                 reference = otio.schema.ExternalReference(
                     str(media.path), span(media.start_count, media.frames, media.rate)
                 )
@@ -358,9 +381,14 @@ def as_otio(scene):
             row.append(item := otio.schema.Clip(clip.name, reference, span(source_start, clip.length, scene.rate)))
             item.enabled = clip.is_enabled
             item.effects.append(
-                effect("Transform", {"transformationZoomX": clip.zoom != 1, "transformationFlipX": clip.is_flopped})
+                effect(
+                    "Transform",
+                    {"transformationZoomX": clip.zoom != 1 and clip.zoom, "transformationFlipX": clip.is_flopped},
+                )
             )
-            item.effects.append(effect("Composite", {"opacity": clip.opacity != 100}))
+            item.effects.append(
+                effect("Composite", {"opacity": clip.opacity != 100, "composite mode": clip.is_screened})
+            )
             if clip.is_ramped:
                 item.effects.append(otio.schema.TimeEffect())
             elif clip.speed != 1:

@@ -23,7 +23,7 @@ def _item(media):
         "path": str(media.path or ""),
         "proxy": str(media.proxy or ""),
         "type": media.type,
-        "offline": media.is_offline,
+        "offline": media.is_offline and media.type != "Sequence",
         "rate": float(media.rate),
         "duration": ticks(media.frames, media.rate),
         "channels": media.channels,
@@ -47,6 +47,7 @@ def _clip(scene, clip):
         "zoom": clip.zoom,
         "flopped": clip.is_flopped,
         "opacity": clip.opacity,
+        "screened": clip.is_screened,
     }
 
 

@@ -24,7 +24,7 @@ class Menu:
 
     def choose(self, title, app):
         if title == "Lua":
-            sandbox = Sandbox(app)
+            sandbox = Sandbox(app, self._folder / "Fusion.prefs")
             shown = sandbox.run(self._folder / "Find Match (free edition).lua")
             assert not sandbox.preferences
             return shown

@@ -52,6 +52,7 @@ class Clip:
     zoom: float = 1
     is_flopped: bool = False
     opacity: float = 100
+    is_screened: bool = False
     is_ramped: bool = False
     quirk: str = ""
 

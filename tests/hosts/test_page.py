@@ -119,6 +119,8 @@ def test_keepers_go_back_to_resolve_which_listens_until_the_page_closes(library,
             expect(opened.locator("#notice")).to_have_text("Marked 1 cut.")
             opened.get_by_role("button", name="Place as clips").click()
             expect(opened.locator("#notice")).to_have_text("Placed 1 cut.")
+            opened.get_by_role("button", name="Place as clips").click()
+            expect(opened.locator("#notice")).to_contain_text("all placed")
             assert not script.done()
         finally:
             opened.close()

@@ -4,6 +4,8 @@ import shutil
 from dataclasses import dataclass
 from fractions import Fraction
 
+import cv2
+import numpy as np
 import pytest
 
 from segue.media.timecode import Clock
@@ -111,9 +113,12 @@ def test_on_a_cut_or_just_past_the_end_it_is_the_outgoing_frame(find, media, has
     assert find(scene).label == label(scene, 1829)
 
 
-def test_overlays_and_disabled_clips_are_passed_over(find, media):
+def test_overlays_and_disabled_clips_are_passed_over(find, media, tmp_path):
     scene = media.scene()
+    cv2.imwrite(str(logo := tmp_path / "logo.jpg"), np.full((1080, 1920, 3), 200, np.uint8))
     above = [
+        Track([Clip(Media(logo, frames=1, type="Overlay"), 0, 5000, zoom=0.1)]),
+        Track([Clip(media.match, 1800, 50, is_screened=True)]),
         Track([Clip(media.matte, 0, 5000)]),
         Track([Clip(None, 1820, 50)]),
         Track([Clip(media.match, 1800, 50, opacity=30)]),
@@ -138,6 +143,14 @@ def test_a_still_stands_in_for_what_is_no_readable_file(find, media, tmp_path, k
     scene.tracks[0].clips[0].media = stand_in
     seen = find(scene)
     assert (seen.label, seen.matches, seen.stills) == (stand_in.name, ("match.mov",), 1)
+
+
+@pytest.mark.parametrize("find", ["Find Match", "Lua"], indirect=True)
+def test_an_image_sequence_on_a_higher_track_is_the_picture(find, media, tmp_path):
+    scene = media.scene()
+    sequence = Media(tmp_path / "vfx.[1001-1120].exr", type="Sequence", shows=media.takes[PAL])
+    scene.tracks[1].clips.append(Clip(sequence, 1800, 30))
+    assert find(scene).label == sequence.name
 
 
 def test_a_flopped_clip_is_matched_as_it_is_seen(find, media):

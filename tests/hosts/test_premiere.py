@@ -78,7 +78,38 @@ def test_placing_overwrites_neither_picture_nor_sound(found, media, rate, last_m
     assert (panel.state("video")[:2], panel.state("audio")[0]) == before
     (placed,) = panel.state("video")[2]["clips"]
     assert (placed["start"], int(placed["in"]) * 25 // TICKS) == (ticks(1821, rate), match_frame(panel))
-    assert panel.state("undo")[-1] == "Place the Segue match"
+    panel.state("pressUndo()")
+    assert (panel.state("video")[2]["clips"], panel.state("audio")[1]["clips"]) == ([], [])
+    panel.state("pressUndo()")
+    assert "marks" not in panel.item(media.match)
+
+
+def test_the_sound_of_a_silent_proxys_original_overwrites_nothing(found, media, tmp_path):
+    scene = media.scene()
+    scene.pool[1] = Media(tmp_path / "A001.braw", proxy=media.match.path, channels=8)
+    scene.audio = [Track(), Track([Clip(media.match, 1800, 99)]), Track()]
+    panel = found(scene)
+    before = panel.state("audio")[:2]
+    assert (panel.press("Place"), panel.state("audio")[:2]) == ("Placed on V2.", before)
+
+
+def test_stacked_clips_that_end_together_share_a_marker(open_panel, media):
+    scene = media.scene()
+    scene.tracks[1].clips.append(Clip(media.takes[PAL], 1820, 10, 70))
+    panel = open_panel(scene)
+    assert panel.press("Mark Timeline") == "Marked 2 of 2 clips."
+    (marker,) = panel.state("markers")
+    assert re.findall(r"From .* (.*)|\[Segue", marker["comments"]) == ["10:00:03:04", "10:00:02:02", ""]
+
+
+@pytest.mark.parametrize("offset", [0, 30])
+def test_a_clip_that_may_be_a_subclip_is_checked_against_a_still(open_panel, media, offset):
+    scene = media.scene(source_in=13 + offset)
+    scene.tracks[0].clips[0].media = scene.pool[0] = Media(media.takes[PAL].path, title="12A-1")
+    panel = open_panel(scene)
+    panel.page.evaluate(f"Object.assign(fake.video[0].clips[0], {{in: '{ticks(13, PAL)}', out: '{ticks(53, PAL)}'}})")
+    panel.press("Find Match")
+    assert panel.query == f"Cutting from12A-1 {'10:00:02:23' if offset else '10:00:01:18'}"
 
 
 @pytest.mark.parametrize(
@@ -86,7 +117,6 @@ def test_placing_overwrites_neither_picture_nor_sound(found, media, rate, last_m
     [
         ("fake.video.pop()", "add a video track"),
         ("fake.audio.forEach(track => track.clips.push(fake.video[0].clips[0]))", "add an audio track"),
-        ("fake.video[1].locked = fake.audio[0].locked = true", "V2 is unlocked"),
         ("fake.ignoresMarks = true", "nothing was placed"),
         ("fake.guid = 'another'", "another sequence"),
     ],
@@ -97,6 +127,15 @@ def test_a_clip_that_cannot_be_placed_changes_nothing(found, media, trouble, wor
     before = panel.state("video"), panel.state("audio")
     assert words in panel.press("Place")
     assert (panel.state("video"), panel.state("audio")) == before
+
+
+def test_a_locked_track_is_reported_and_one_undo_takes_the_sound_back(found, media):
+    panel = found(media.scene())
+    panel.page.evaluate("fake.video[1].locked = true")
+    before = panel.state("audio")
+    assert "undo, unlock V2" in panel.press("Place")
+    panel.state("pressUndo()")
+    assert panel.state("audio") == before
 
 
 def test_a_transaction_that_does_nothing_is_reported(found, media):

@@ -3,12 +3,14 @@
 import ast
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 from segue.shipped import PLUGINS
+from segue.v1 import segue_pb2 as api
 from tests.driver import Segue, wait_until
 from tests.hosts.fake_resolve import Resolve
 from tests.hosts.resolve import Menu
@@ -62,9 +64,54 @@ def test_the_editors_marker_is_stepped_around_and_outlives_clearing(bench, media
 def test_keepers_add_up_and_a_nudge_moves_the_marker(bench, media, script):
     app = Resolve(media.scene(playhead=1830))
     bench.find(app, script)
-    for nudges in ({}, {"nudge_b": 1}, {"nudge_a": -5}):
+    bench.page.send()
+    app.timeline.markers[1829].update(name="Use this", color="Red", duration=9)
+    first = notes(app.timeline)[1829]
+    for nudges in ({"nudge_b": 1}, {}, {"nudge_a": -5}):
         bench.page.send(**nudges)
     assert {frame: len(lines) for frame, lines in notes(app.timeline).items()} == {1829: 4, 1825: 3}
+    assert [notes(app.timeline)[1829][index] for index in (0, 1, 3)] == first
+    assert [app.timeline.markers[1829][key] for key in ("name", "color", "duration")] == ["Use this", "Red", 9]
+
+
+@both_scripts
+def test_earlier_keepers_outlive_a_note_that_resolve_refuses(bench, media, script):
+    app = Resolve(media.scene())
+    bench.find(app, script)
+    bench.page.send()
+    before, add = notes(app.timeline), app.timeline.AddMarker
+    app.timeline.AddMarker = lambda *values: values[3].count("\n") < 3 and add(*values)
+    assert "dialog" in bench.page.send(nudge_b=1)
+    assert notes(app.timeline) == before
+
+
+@both_scripts
+def test_a_clip_behind_a_link_is_marked_and_not_imported_again(bench, media, tmp_path, script):
+    (tmp_path / "drive").symlink_to(media.match.path.parent)
+    scene = media.scene()
+    scene.pool[1] = Media(tmp_path / "drive" / "match.mov")
+    bench.find(app := Resolve(scene), script)
+    bench.page.send()
+    assert (len(app.pool.items), len(app.item_of(scene.pool[1]).markers)) == (2, 1)
+
+
+def test_a_verdict_on_a_still_is_recalled_and_its_picture_is_kept(bench, suite, media):
+    scene, client = media.scene(), suite.client()
+    scene.tracks[0].clips[0].media = Media(None, type="Multicam", shows=media.takes[PAL])
+    kept = client.call("Judge", api.Cut(pair=bench.find(Resolve(scene)).pairs[0], verdict="keep"))
+    assert client.call("Recall", api.RecallRequest(pairs=bench.find(Resolve(scene)).pairs)).cuts[0].verdict == "keep"
+    (still,) = (suite.home.stills / "kept").glob("*.png")
+    assert still.as_uri().encode() in client.call("Export", api.Cuts(cuts=[kept])).otio
+
+
+def test_the_lua_script_ends_when_the_daemon_dies(fresh, media, tmp_path):
+    fresh.client()
+    app = Resolve(media.scene())
+    with ThreadPoolExecutor(1) as thread:
+        script = thread.submit(Menu(fresh.home, tmp_path / "Scripts").choose, "Lua", app)
+        wait_until(lambda: app.timeline.markers)
+        fresh.daemon().kill()
+        assert script.result(30) == ""
 
 
 @pytest.mark.parametrize("end_is_inclusive", [False, True])

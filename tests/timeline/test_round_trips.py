@@ -84,7 +84,10 @@ def test_marking_again_replaces_markers_that_have_been_through_resolve_and_spare
         clip.markers.append(
             otio.schema.Marker("old", span(0, 1, 25), metadata={"Resolve_OTIO": {"Note": "x\n[Segue mark]"}})
         )
+    for frame in (1829, 1838):
+        timeline.tracks.markers.append(otio.schema.Marker(str(frame), span(frame, 1, 25), comment="[Segue mark]"))
     _, result = mark("cut.otio", otio.adapters.write_to_string(timeline))
+    assert [marker.name for marker in result.tracks.markers] == ["1838"]
     assert [[marker.name for marker in clip.markers] for clip in result.find_clips()] == [
         ["Segue: 1 framing match"],
         ["old"],
@@ -134,6 +137,14 @@ def test_an_edl_keeps_its_speeds_and_its_sync(mark, content):
     ]
 
 
+def test_an_edl_at_another_rate_than_its_file(mark):
+    event = "001 AX V C {} 01:00:00:00 01:00:01:00\n* FROM CLIP NAME: take 25.mov"
+    _, result = mark("reel.edl", event.format("10:00:00:00 10:00:01:00"), "--rate", "30")
+    assert headings(result) == ["From take 25.mov 10:00:00:24 (approximate)"]
+    report, _ = mark("reel.edl", event.format("10:00:00:00 10:00:01:00"), "--rate", "23.976")
+    assert report["skipped"][0]["reason"].endswith("It is at 25 fps: check the EDL's rate")
+
+
 def test_an_edl_that_is_drop_frame_only_by_its_header(mark):
     edl = (
         "FCM: DROP FRAME\n001 AX V C 04:18:38:08 04:18:39:18 01:00:59:00 01:01:00:12\n* FROM CLIP NAME: take 29.97.mov"
@@ -165,7 +176,7 @@ def test_premiere_xml_keeps_its_retimes_and_disabled_clips(mark):
     assert headings(result) == [
         f"From take 25.mov 10:00:{one}" for one in ("01:04", "02:08 (approximate)", "03:15 (approximate)")
     ]
-    assert [one["reason"] for one in report["skipped"]] == ["disabled: it is not seen"] * 2
+    assert [one["reason"] for one in report["skipped"]] == ["disabled: it, or its track, is switched off"] * 2
 
 
 def test_an_aaf(mark, media, tmp_path):
@@ -188,7 +199,7 @@ def test_an_aaf(mark, media, tmp_path):
         ("a.fcpxml", "<fcpxml/>", [], 1, "Export OpenTimelineIO instead"),
         ("a.xml", "<?xml version='1.0'?><fcpxml/>", [], 1, "Export OpenTimelineIO instead"),
         ("a.xml", "<xmeml><seq", [], 1, "unclosed token: line 1"),
-        ("a.otio", "", [], 1, "it is empty"),
+        ("a.otio", "", [], 1, "is empty"),
         ("a.otio", "{}", [], 1, "holds no timeline"),
         ("a.otio", "[" * 100_000, [], 1, "nested too deeply"),
         ("a.aaf", "not an AAF", [], 1, "cannot be read as AAF"),

@@ -12,6 +12,7 @@ from segue.cli.report import complain, plain
 from segue.home import Home
 from segue.setup import install as installing
 from segue.setup.account import Account
+from segue.setup.login import WITHOUT_SYSTEMD, lacks_systemd
 from segue.v1 import segue_pb2 as api
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="List the changes, and make none.")
@@ -32,11 +33,11 @@ def install(models: Path | None, dry_run: bool, as_json: bool) -> int:
     changes.steps += [f"copy the model from {models}"] * bool(models)
     if not dry_run:
         connect(home, replace_other_version=True)
-    closing = (
-        "Restart the NLE. Segue is under Workspace > Scripts in Resolve, and Window > UXP Plugins in Premiere.\n"
-        f"A timeline that is put in {plain(str(home.watched))} comes back marked."
-    )
-    return _show(changes, dry_run, as_json, closing)
+    closing = ["Restart Resolve, and look under Workspace > Scripts > Segue."]
+    closing += ["Restart Premiere, and look under Window > UXP Plugins."] * account.has_adobe_installer
+    closing += [f"A timeline that is put in {plain(str(home.watched))} comes back marked."]
+    closing += [f"systemd is not running here. {WITHOUT_SYSTEMD}"] * lacks_systemd(account)
+    return _show(changes, dry_run, as_json, "\n".join(closing))
 
 
 @click.command()
@@ -45,9 +46,9 @@ def install(models: Path | None, dry_run: bool, as_json: bool) -> int:
 def uninstall(dry_run: bool, as_json: bool) -> int:
     """Undo `segue install`. The library is kept."""
     home = Home.of_user()
-    if not dry_run:
-        stop_daemon(home)
-    changes = installing.uninstall(home, dry_run)
+    is_running = home.endpoint() is not None if dry_run else stop_daemon(home)
+    changes = installing.uninstall(Account.of_user(), dry_run)
+    changes.steps[:0] = ["stop the daemon"] * is_running
     closing = f"The library is kept in {plain(str(home.folder))}" if changes.steps else "Nothing is installed."
     return _show(changes, dry_run, as_json, closing)
 

@@ -43,8 +43,8 @@ class OpenTimeline(ABC):
         """The same for a marker on a project item, whose frames the host counts at `rate`."""
 
     @abstractmethod
-    def placement(self, frames: range, info: MediaInfo, rate: Fraction, at: Fraction, channels: int) -> api.Placement:
-        """A free place for some frames of a file with that many sound channels. The place is then no longer free."""
+    def placement(self, frames: range, rate: Fraction, at: Fraction) -> api.Placement:
+        """A free place for some frames of a file. The place is then no longer free."""
 
     def clip_positions(self, event: Event, seconds: Fraction) -> list[str]:
         """For a marker that travels with a clip. Empty if the host has none, or if its units are not known."""

@@ -5,6 +5,8 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
+from pathlib import PureWindowsPath
+from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 
@@ -16,11 +18,10 @@ from segue.timeline.events import RETIME_REACH, Event, Nature, Source, first_sho
 from segue.timeline.paths import native_path
 from segue.v1 import segue_pb2 as api
 
-# Position, scale, scale width, uniform scale and rotation.
-_PLAIN_MOTION = {0: [0.5, 0.5], 1: 100, 4: 0}
+_POSITION, _SCALE, _SCALE_WIDTH, _ROTATION = 0, 1, 2, 4
+_PLAIN_MOTION = {_POSITION: [0.5, 0.5], _SCALE: 100, _SCALE_WIDTH: 100, _ROTATION: 0}
 _REFRAMING_EFFECTS = ("Flip", "Geometry")
 _GRAPHIC_SUFFIXES = (".mogrt", ".aegraphic", ".prgraphic")
-_STILL_SECONDS = 2
 # Premiere rounds the marks, and the panel accepts them if they read back within a tenth of a second each.
 _SPARE_SECONDS = Fraction(1, 5)
 # In a marker, these raise an error dialog on Windows.
@@ -57,19 +58,19 @@ class Premiere(OpenTimeline):
     def marker_text(self, text: str) -> str:
         return text.translate(_PLAIN_PUNCTUATION)
 
-    def placement(self, frames: range, info: MediaInfo, rate: Fraction, at: Fraction, channels: int) -> api.Placement:
+    def placement(self, frames: range, rate: Fraction, at: Fraction) -> api.Placement:
         # Premiere floors the in point to the sequence's frames, which could take it into the shot before.
         source_in = math.ceil(frames.start / rate * self.rate) / self.rate
-        seconds = Fraction(_STILL_SECONDS) if info.is_still else frames.stop / rate - source_in
-        length = max(host_frame(seconds, self.rate), 1) / self.rate
-        reach = at + length + _SPARE_SECONDS
-        video, audio = self._free_video_track(at, reach), self._free_audio_track(at, reach, channels)
-        if video == len(self.raw.video_tracks) or audio is None:
-            kinds = ["a video track"] * (video == len(self.raw.video_tracks))
-            kinds += [f"{channels} audio tracks" if channels > 1 else "an audio track"] * (audio is None)
-            raise TimelineError(f"Nothing is free at the cut, so add {' and '.join(kinds)} (Sequence > Add Tracks).")
+        length = max(host_frame(frames.stop / rate - source_in, self.rate), 1) / self.rate
+        reach, sound = at + length + _SPARE_SECONDS, self.raw.audio_tracks
+        video = self._free_video_track(at, reach)
+        # The sound comes along, and may overwrite a track for each of its channels, which a proxy does not tell.
+        audio = max((index + 1 for index, track in enumerate(sound) if not self._is_free(track, at, reach)), default=0)
+        lacking = ["a video track"] * (video == len(self.raw.video_tracks)) + ["an audio track"] * (audio == len(sound))
+        if lacking:
+            raise TimelineError(f"Nothing is free at the cut, so add {' and '.join(lacking)} (Sequence > Add Tracks).")
         start, end = seconds_ticks(at), seconds_ticks(at + length)
-        for track in (self.raw.video_tracks[video], *self.raw.audio_tracks[audio : audio + channels]):
+        for track in (self.raw.video_tracks[video], *sound[audio:]):
             track.clips.add(start=start, end=end)
         return api.Placement(
             source_in=seconds_ticks(source_in),
@@ -77,13 +78,6 @@ class Premiere(OpenTimeline):
             record_in=start,
             video_track=video,
             audio_track=audio,
-        )
-
-    def _free_audio_track(self, start: Fraction, end: Fraction, channels: int) -> int | None:
-        """The sound comes along, and may take a track for each channel, overwriting whatever is on them."""
-        free = [self._is_free(track, start, end) for track in self.raw.audio_tracks]
-        return (
-            next((first for first in range(len(free)) if all(free[first : first + channels])), None) if channels else 0
         )
 
     def _event(self, clip: api.HostClip, outline: Event) -> Event:
@@ -97,24 +91,19 @@ class Premiere(OpenTimeline):
         else:
             nature = Nature.FOOTAGE
         names = [effect.match_name for effect in raw.effects]
-        has_reframing_effect = any(word in name for name in names for word in _REFRAMING_EFFECTS)
+        motion, opacity = _values(raw, "ADBE Motion"), _values(raw, "ADBE Opacity")
+        is_moved = any(motion.get(index, plain) != plain for index, plain in _PLAIN_MOTION.items())
+        scale = motion.get(_SCALE) or 0
         return dataclasses.replace(
             outline,
             nature=nature,
             name=raw.name,
             source=self._source(raw, outline) if nature is Nature.FOOTAGE else Source(),
             is_enabled=outline.is_enabled and not raw.disabled,
-            is_translucent=any(
-                _differs(one, {0: 100})
-                for one in raw.effects
-                if one.match_name.endswith("ADBE Opacity") and not one.time_varying
-            ),
-            is_reframed=has_reframing_effect
-            or any(
-                one.time_varying or _differs(one, _PLAIN_MOTION)
-                for one in raw.effects
-                if one.match_name.endswith("ADBE Motion")
-            ),
+            is_translucent=opacity.get(0) not in (None, 100),
+            blend=tuple(value for index, value in opacity.items() if index),
+            share_per_pixel=(scale / 100) ** 2 / (self.raw.width * self.raw.height or math.inf),
+            is_reframed=is_moved or any(word in name for name in names for word in _REFRAMING_EFFECTS),
             is_flopped=sum(name.endswith("Horizontal Flip") for name in names) % 2 == 1,
         )
 
@@ -122,8 +111,9 @@ class Premiere(OpenTimeline):
         length, lowest = outline.end - outline.start, ticks_seconds(raw.in_point)
         speed = abs(Fraction(raw.speed).limit_denominator(10_000)) * (-1 if raw.speed_reversed else 1)
         is_ramped = abs(ticks_seconds(raw.out_point) - lowest - length) > 1 / self.rate
-        # Nothing tells a subclip, whose times count from its own head, except that it shares its master's file.
-        may_be_subclip = len(self._names_by_path[raw.media_file_path]) > 1
+        # Nothing tells a subclip, whose times count from its own head, except that it is not named after its file.
+        file_name = PureWindowsPath(raw.media_file_path).name
+        may_be_subclip = bool(self._names_by_path[raw.media_file_path] - {file_name})
         return Source(
             path=native_path(raw.media_file_path),
             proxy=native_path(raw.proxy_path),
@@ -133,9 +123,11 @@ class Premiere(OpenTimeline):
             speed=speed,
             rate=float_rate(raw.frame_rate) if raw.frame_rate >= 1 else None,
             reach=RETIME_REACH if speed != 1 or is_ramped or may_be_subclip else Fraction(0),
+            doubts_only_origin=speed == 1 and not is_ramped,
         )
 
 
-def _differs(effect: api.PremiereEffect, plain: dict[int, object]) -> bool:
-    values = list(MessageToDict(effect.values))
-    return any(values[index] != value for index, value in plain.items() if index < len(values))
+def _values(clip: api.PremiereClip, match_name: str) -> dict[int, Any]:
+    """An effect's parameters by number. One that has key frames is None."""
+    effects = (effect for effect in clip.effects if effect.match_name.endswith(match_name))
+    return next((dict(enumerate(MessageToDict(effect.values))) for effect in effects), {})

@@ -1,6 +1,7 @@
 """DaVinci Resolve. It counts frames, and gives the playhead as timecode."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -18,7 +19,7 @@ _NEIGHBOURS = (0, -1, 1, -2, 2, -3, 3)
 _PLAIN_FRAMING = {"ZoomX": 1, "ZoomY": 1, "Pan": 0, "Tilt": 0, "RotationAngle": 0, "FlipX": False, "FlipY": False}
 _PLAIN_BLENDING = {"Opacity": 100, "CompositeMode": 0}
 _GRAPHIC_TYPES = ("title", "generator", "adjustment", "matte")
-_STILL_SECONDS = 2
+_IMAGE_SEQUENCE = re.compile(r"\[\d+-\d+\]\.\w+$")
 
 
 class Resolve(OpenTimeline):
@@ -53,12 +54,9 @@ class Resolve(OpenTimeline):
         first, last = (host_frame(event.source.first + at - event.start, self.rate) for at in (event.start, seconds))
         return _around(last, range(first, last + 1))
 
-    def placement(self, frames: range, info: MediaInfo, rate: Fraction, at: Fraction, channels: int) -> api.Placement:
-        if info.is_still:
-            frames = range(round(_STILL_SECONDS * rate))
-        elif frames.stop == info.frames and len(frames) > 1:
-            frames = frames[:-1]
-        # Some versions take the end as inclusive, so a frame is spared at the end of the file and on the track.
+    def placement(self, frames: range, rate: Fraction, at: Fraction) -> api.Placement:
+        # Some versions take the end as inclusive, so a frame is spared at the end of the shot and on the track.
+        frames = frames[:-1] or frames
         start, end = (
             self._clock.start_count + host_frame(time, self.rate) for time in (at, at + (len(frames) + 1) / rate)
         )
@@ -76,7 +74,7 @@ class Resolve(OpenTimeline):
         raw = clip.resolve
         settings, media = MessageToDict(raw.properties), MessageToDict(raw.clip_properties)
         if media.get("File Path"):
-            nature = Nature.FOOTAGE
+            nature = Nature.COMPOSITE if _IMAGE_SEQUENCE.search(str(media["File Path"])) else Nature.FOOTAGE
         elif not media or any(word in str(media.get("Type")).lower() for word in _GRAPHIC_TYPES):
             nature = Nature.GRAPHIC
         else:
@@ -88,6 +86,7 @@ class Resolve(OpenTimeline):
             source=self._source(raw, media, outline) if nature is Nature.FOOTAGE else Source(),
             is_enabled=outline.is_enabled and not raw.disabled,
             is_translucent=_differs(settings, _PLAIN_BLENDING),
+            share=abs(settings.get("ZoomX", 1) * settings.get("ZoomY", 1)),
             is_reframed=_differs(settings, _PLAIN_FRAMING),
             is_flopped=bool(settings.get("FlipX")),
         )
@@ -124,6 +123,7 @@ class Resolve(OpenTimeline):
             speed=speed,
             rate=rate,
             reach=reach,
+            doubts_only_origin=is_normal and rate == self.rate,
         )
 
 

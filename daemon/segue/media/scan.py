@@ -41,7 +41,7 @@ def list_media(paths: Iterable[Path]) -> Listing:
 
 def existing(path: Path) -> Path:
     if not path.is_absolute():
-        raise WrongCallError(f"{path} is not an absolute path. The daemon does not share your working folder.")
+        raise WrongCallError(f"{path} is not an absolute path. Give all of it." if path.parts else "Give a path.")
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         raise NotFoundError(f"{path} does not exist. Check the name, and that its drive is connected.")
     if not (path.is_dir() or path.is_file()):

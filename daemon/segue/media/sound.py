@@ -14,12 +14,6 @@ SAMPLE_RATE = 48_000
 _RUN_UP_SECONDS = Fraction(1, 4)
 
 
-def channel_count(path: Path) -> int:
-    with probe.open_container(path) as container:
-        counts: list[int] = [one.codec_context.channels if one.codec_context else 1 for one in container.streams.audio]
-    return sum(counts)
-
-
 def read_sound(path: Path, start: Fraction, seconds: Fraction) -> Floats:
     """The first sound stream in stereo from `start` on the container's clock, with silence wherever there is none."""
     sound = np.zeros((2, round(seconds * SAMPLE_RATE)), np.float32)

@@ -13,14 +13,15 @@ from segue.service.calls import bind_calls
 from segue.service.desk import Desk
 from segue.service.engine import Engine
 from segue.service.handlers.auditions import Auditions
+from segue.service.handlers.backlog import Backlog
 from segue.service.handlers.browsing import Browsing
 from segue.service.handlers.marks import Marks
 from segue.service.handlers.page import Page
 from segue.service.handlers.pictures import Pictures
 from segue.service.handlers.process import Process
 from segue.service.handlers.searches import Searches
+from segue.service.layers import Layers
 from segue.service.mailbox import Mailbox
-from segue.service.playhead import PlayheadReader
 from segue.service.pool import Pool
 from segue.service.supervisor import Supervisor
 from segue.service.watched import WatchedFolder
@@ -45,11 +46,12 @@ async def serve(home: Home, port: int, supervisor: Supervisor, workers: int) -> 
     listener, http_address = gateway.bind()
     endpoint = Endpoint(os.getpid(), grpc_address, http_address, access.token, __version__)
     engine = Engine(home, Pool(supervisor, workers))
-    reader = PlayheadReader(engine)
-    auditions, marks = Auditions(engine, reader, desk), Marks(engine, reader, desk)
-    page = Page(engine, desk, auditions, access, http_address)
+    layers = Layers(engine.pool)
+    auditions, marks = Auditions(engine, layers, desk), Marks(engine, layers, desk)
+    backlog = Backlog(engine.indexer, auditions)
+    page = Page(engine, desk, backlog, access, http_address)
     others = Searches(engine), Browsing(engine), Pictures(engine, access), Process(engine, endpoint, stop)
-    calls = bind_calls([auditions, marks, page, *others])
+    calls = bind_calls([auditions, marks, backlog, page, *others])
     front = gateway.Gateway(listener, access, calls)
     await rpc.start(server, calls)
     await front.start()

@@ -28,7 +28,7 @@ class _Sitting:
     items: dict[str, str]
     listeners: int = 0
     keepers: api.ListenResponse | None = None
-    outcome: asyncio.Future[str] | None = None
+    outcome: asyncio.Future[api.SendResponse] | None = None
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -83,12 +83,12 @@ class Desk:
         self._page_called = time.monotonic()
         return False
 
-    async def listen(self, audition_id: str, outcome: str) -> api.ListenResponse:
+    async def listen(self, request: api.ListenRequest) -> api.ListenResponse:
         sitting = self._sitting
-        if sitting is None or sitting.audition.id != audition_id:
+        if sitting is None or sitting.audition.id != request.audition:
             return api.ListenResponse(over=True)
-        if outcome and sitting.outcome and not sitting.outcome.done():
-            sitting.outcome.set_result(outcome)
+        if request.outcome and sitting.outcome and not sitting.outcome.done():
+            sitting.outcome.set_result(api.SendResponse(outcome=request.outcome, done=request.done))
         sitting.listeners, sitting.busy_until = sitting.listeners + 1, 0
         deadline = time.monotonic() + _LISTEN_SECONDS
         try:
@@ -102,7 +102,7 @@ class Desk:
         finally:
             sitting.listeners -= 1
 
-    async def send(self, request: api.SendRequest) -> str:
+    async def send(self, request: api.SendRequest) -> api.SendResponse:
         sitting = self._sitting
         if sitting is None or sitting.audition.id != request.audition or not _is_listening(sitting):
             raise SegueError(_NOBODY_LISTENS)

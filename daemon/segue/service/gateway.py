@@ -45,7 +45,7 @@ class Gateway:
         port = listener.getsockname()[1]
         self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
         application = web.Application(middlewares=[self._guard], client_max_size=LARGEST_REQUEST_BYTES)
-        side = r"{%s:[\w.-]+}/{%s_frame:\d{1,9}}"
+        side = r"{%s:[\w.-]+}/{%s_frame:-?\d{1,9}}"
         application.add_routes(
             [
                 web.post(f"/{SERVICE.full_name}/{{method}}", self._post),

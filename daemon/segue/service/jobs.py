@@ -55,12 +55,9 @@ class SignStill(Job[list[Bytes]]):
 
 
 @dataclass(frozen=True)
-class CheckSeeThrough(Job[bool]):
-    path: Path
+class MeasureCover(Job[tuple[int, float]]):
+    """A picture's pixel count and mean opacity."""
 
-
-@dataclass(frozen=True)
-class CountChannels(Job[int]):
     path: Path
 
 

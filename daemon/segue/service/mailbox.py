@@ -2,14 +2,12 @@
 
 The script exports the media pool as ID.csv, and the timeline as ID_at_HH-MM-SS-FF.otio (with a d after it for
 drop-frame). It is answered in ID_1.lua, ID_2.lua and so on, and says how each went by exporting ID_N_done.otio or
-ID_N_failed.otio. It listens for as long as its request is there.
+ID_N_failed.otio. It listens for as long as its request is there and the number in ID_pulse.lua keeps changing.
 """
 
 import asyncio
 import contextlib
-import csv
-import io
-import json
+import itertools
 import re
 import time
 from pathlib import Path
@@ -19,17 +17,15 @@ from google.protobuf.json_format import MessageToDict
 
 from segue.errors import SegueError, TimelineError
 from segue.hosts.lua import lua_chunk
-from segue.hosts.resolve import Resolve
-from segue.media.timecode import host_frame, rate_text
+from segue.hosts.resolve_exports import ExportedTimeline
+from segue.media.timecode import host_frame
 from segue.seal import write_whole
 from segue.service.calls import foreseen
 from segue.service.handlers.auditions import Auditions
 from segue.service.handlers.page import Page
 from segue.service.jobs import OpenBrowser
 from segue.service.pool import Lane, Pool
-from segue.timeline.flatten import Flat
 from segue.timeline.markers import Role
-from segue.timeline.reading import read_timeline
 from segue.v1 import segue_pb2 as api
 
 _PREFIX = "segue-find-"
@@ -44,13 +40,19 @@ class _Conversation:
     def __init__(self, folder: Path, name: str) -> None:
         self._folder, self._name, self._step = folder, name, 0
 
+    async def pulse(self) -> None:
+        for beat in itertools.count(1):
+            with contextlib.suppress(SegueError):  # on Windows, while the script is reading it
+                write_whole(self._folder / f"{self._name}_pulse.lua", lua_chunk(beat))
+            await asyncio.sleep(1)
+
     async def tell(self, **reply: Any) -> bool:
-        """Whether the script did as it was told. An empty reply says only that the daemon is there."""
+        """Whether the script did as it was told."""
         self._step += 1
         stem = f"{self._name}_{self._step}"
         write_whole(self._folder / f"{stem}.lua", lua_chunk(reply))
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while reply and not (self._folder / f"{stem}_done.otio").exists():
+        while not (self._folder / f"{stem}_done.otio").exists():
             if (self._folder / f"{stem}_failed.otio").exists() or time.monotonic() > deadline:
                 return False
             await asyncio.sleep(_POLL_SECONDS)
@@ -81,19 +83,27 @@ class Mailbox:
         request = _REQUEST.fullmatch(path.name)
         assert request
         name, hours, minutes, seconds, frames, drop = request.groups()
-        script, timeline = _Conversation(self._folder, name), None
-        self._opening = asyncio.ensure_future(self._open_page())
+        script, at = _Conversation(self._folder, name), 0
+        self._opening, pulse = asyncio.ensure_future(self._open_page()), asyncio.ensure_future(script.pulse())
         try:
-            await script.tell()
             timeline = await _read(path, f"{hours}:{minutes}:{seconds}{';' if drop else ':'}{frames}")
-            await self._converse(script, timeline, _project(self._folder / f"{name}.csv", timeline))
+            at = host_frame(timeline.playhead(), timeline.rate)
+            audition = await self._find(script, timeline, timeline.project(self._folder / f"{name}.csv"))
+            if audition.pairs:
+                best = [api.Cut(pair=pair) for pair in audition.pairs[:_IN_FIRST_MARKER]]
+                keeping = await self._auditions.keeping(api.KeepRequest(audition=audition.id, cuts=best))
+                await script.tell(markers=keeping.timeline_markers(Role.MARK))
+            else:
+                await script.tell(say=audition.note, at=at)
+            await self._pass_keepers_on(script, audition.id)
         except Exception as error:
             with contextlib.suppress(SegueError):
-                at = host_frame(timeline.playhead(), timeline.rate) if timeline else 0
                 await script.tell(say=str(foreseen(error)), at=at)
         finally:
+            pulse.cancel()
             self.clear(name)
-            self._taken.difference_update([] if path.exists() else [path])
+            if not path.exists():
+                self._taken.discard(path)
 
     async def _open_page(self) -> None:
         invitation = await self._page.invite(api.InviteRequest())
@@ -101,58 +111,32 @@ class Mailbox:
             with contextlib.suppress(SegueError):
                 await self._pool.run(OpenBrowser(invitation.address), Lane.PICTURE)
 
-    async def _converse(self, script: _Conversation, timeline: Resolve, project: list[api.ProjectItem]) -> None:
+    async def _find(
+        self, script: _Conversation, timeline: ExportedTimeline, project: list[api.ProjectItem]
+    ) -> api.Audition:
         request = api.FindAtPlayheadRequest(project=project, for_page=True)
-        while not (
-            result := await self._auditions.find_in(timeline, request, lambda *_: None, can_place=False)
-        ).HasField("audition"):
+        while True:
+            result = await self._auditions.find_in(timeline, request, lambda *_: None, can_place=False)
+            if result.HasField("audition"):
+                return result.audition
             order = result.wanted_still
             request.still = order.name
             request.still_failed = not await script.tell(still={"at": order.at, "path": order.folder + order.name})
-        audition = result.audition
 
-        async def markers(cuts: list[api.Cut], role: Role) -> list[dict[str, Any]]:
-            edits = await self._auditions.keep(api.KeepRequest(audition=audition.id, cuts=cuts), role)
-            return list(map(MessageToDict, edits.markers))
-
-        if audition.pairs:
-            best = await markers([api.Cut(pair=pair) for pair in audition.pairs[:_IN_FIRST_MARKER]], Role.MARK)
-            await script.tell(markers=best[-1:])
-        else:
-            await script.tell(say=audition.note, at=host_frame(timeline.playhead(), timeline.rate))
-        outcome = ""
-        while not (heard := await self._page.listen(api.ListenRequest(audition=audition.id, outcome=outcome))).over:
-            outcome = ""
+    async def _pass_keepers_on(self, script: _Conversation, audition_id: str) -> None:
+        request = api.ListenRequest(audition=audition_id)
+        while not (heard := await self._page.listen(request)).over:
+            request.outcome = ""
             if heard.cuts:
-                is_done = await script.tell(markers=await markers(list(heard.cuts), Role.KEEP))
-                outcome = f"Marked {len(heard.cuts)} in Resolve." if is_done else _REFUSED
+                edits = await self._auditions.keep(api.KeepRequest(audition=audition_id, cuts=heard.cuts))
+                request.done = await script.tell(markers=list(map(MessageToDict, edits.markers)))
+                request.outcome = edits.summary if request.done else _REFUSED
 
 
-async def _read(path: Path, playhead: str) -> Resolve:
+async def _read(path: Path, playhead: str) -> ExportedTimeline:
     deadline = time.monotonic() + _WRITING_SECONDS
-    while True:
-        try:
-            flat = await asyncio.to_thread(lambda: Flat(read_timeline(path)))
-            break
-        except TimelineError:  # Resolve may still be writing it
-            if time.monotonic() > deadline:
-                raise TimelineError("Resolve's export of this timeline cannot be read, so try again.") from None
-            await asyncio.sleep(_POLL_SECONDS)
-    start = str(host_frame(flat.start, flat.rate))
-    timeline = Resolve(api.HostTimeline(rate=rate_text(flat.rate), start=start, playhead=playhead))
-    timeline.events = flat.events
-    return timeline
-
-
-def _project(listing: Path, timeline: Resolve) -> list[api.ProjectItem]:
-    """The timeline's own media too, so that something is searched if Resolve would not list the pool."""
-    paths = [event.source.path for event in timeline.events]
-    with contextlib.suppress(OSError, ValueError, csv.Error):
-        content = listing.read_bytes()
-        rows = csv.DictReader(io.StringIO(content.decode(json.detect_encoding(content)), newline=""))
-        paths += [
-            str(Path(row["Clip Directory"], row["File Name"]))
-            for row in rows
-            if row.get("Clip Directory") and row.get("File Name")
-        ]
-    return [api.ProjectItem(id=path, name=Path(path).name, path=path) for path in dict.fromkeys(paths) if path]
+    while time.monotonic() < deadline:
+        with contextlib.suppress(TimelineError):  # Resolve may still be writing it
+            return await asyncio.to_thread(ExportedTimeline, path, playhead)
+        await asyncio.sleep(_POLL_SECONDS)
+    raise TimelineError("Resolve's export of this timeline cannot be read, so try again.")

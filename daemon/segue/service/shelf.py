@@ -1,6 +1,7 @@
 """Media by id: the library's, and the stills that hosts have exported, which are searched from but never offered."""
 
 import asyncio
+import dataclasses
 import re
 import uuid
 from dataclasses import dataclass
@@ -41,7 +42,7 @@ class Shelf:
     def point(self, media_id: str, frame: int) -> Point:
         clip = self.clip(media_id)
         if not 0 <= frame < clip.media.info.frames:
-            raise OutOfRangeError(f"Frame {frame} is outside the clip, which has {clip.media.info.frames}.")
+            raise OutOfRangeError(f"The clip has no frames {'before its first' if frame < 0 else 'past its last'}.")
         return Point(clip, frame)
 
     def arrays(self, media_id: str) -> ArrayReader:
@@ -75,16 +76,32 @@ class Shelf:
             await asyncio.sleep(_POLL_SECONDS)
         return None
 
-    def add_still(self, path: Path, info: MediaInfo, source: Point | None) -> Point:
+    def known_still(self, digest: str) -> Point | None:
+        still = self._stills.get(f"still-{digest[:32]}")
+        return Point(still.clip, 0) if still else None
+
+    def add_still(self, digest: str, exported: Path, info: MediaInfo, source: Point | None) -> Point:
+        path = _moved(exported, self.stills_folder / f"still-{digest[:32]}.png")
         with ArrayReader(arrays_of_still(path)) as record:
             clip = Clip.read(Media(_still_id(path), info), record)
         self._stills[clip.media.id] = _Still(clip, path, source)
         return Point(clip, 0)
 
+    def keep_still(self, media_id: str) -> None:
+        """For good, because a timeline of keepers links to it."""
+        if still := self._stills.get(media_id):
+            (kept := self.stills_folder / "kept").mkdir(exist_ok=True)
+            self._stills[media_id] = dataclasses.replace(still, path=_moved(still.path, kept / still.path.name))
+
     def discard_still(self, path: Path) -> None:
         self._stills.pop(_still_id(path), None)
         path.unlink(missing_ok=True)
         arrays_of_still(path).unlink(missing_ok=True)
+
+
+def _moved(still: Path, place: Path) -> Path:
+    arrays_of_still(still).replace(arrays_of_still(place))
+    return still.replace(place)
 
 
 def arrays_of_still(path: Path) -> Path:

@@ -14,12 +14,12 @@ from segue.seal import may_write, write_whole
 from segue.service.calls import foreseen
 from segue.service.handlers.marks import Marks
 from segue.service.mailbox import Mailbox
-from segue.timeline.reading import FCPXML_SUFFIXES, FORMATS
 from segue.v1 import segue_pb2 as api
 
 # It is one small local folder, and a look at it costs less than an event library's thread.
 _LOOK_SECONDS = 0.1
 _LOOKS_UNTIL_WHOLE = 10
+_NO_TIMELINES = ("marked", "desktop.ini", "thumbs.db")
 _RATE_IN_NAME = re.compile(r"(\d+(?:[.,]\d+)?) ?fps", re.IGNORECASE)
 
 
@@ -35,7 +35,7 @@ class WatchedFolder:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._mark_in_turn())
             while True:
-                with contextlib.suppress(OSError):  # a file went while it was looked at, or the folder did
+                with contextlib.suppress(OSError):  # its drive may come back
                     self._folder.mkdir(mode=0o700, exist_ok=True)
                     self._look(tasks)
                 await asyncio.sleep(_LOOK_SECONDS)
@@ -46,13 +46,12 @@ class WatchedFolder:
             if self._mailbox.owns(path):
                 if self._mailbox.take(path):
                     tasks.create_task(self._mailbox.answer(path))
-            elif (
-                path.suffix.lower() in (*FORMATS, *FCPXML_SUFFIXES) and not path.name.startswith(".") and path.exists()
-            ):
-                key = path, Stamp.of(path)
-                looks[key] = self._looks.get(key, 0) + 1
-                if looks[key] == _LOOKS_UNTIL_WHOLE and not self._is_answered(path):
-                    self._waiting.put_nowait(path)
+            elif not path.name.startswith(".") and path.name.lower() not in _NO_TIMELINES:
+                with contextlib.suppress(OSError):
+                    key = path, Stamp.of(path)
+                    looks[key] = self._looks.get(key, 0) + 1
+                    if looks[key] == _LOOKS_UNTIL_WHOLE and not self._is_answered(path):
+                        self._waiting.put_nowait(path)
         self._looks = looks
 
     def _is_answered(self, timeline: Path) -> bool:
@@ -78,16 +77,9 @@ class WatchedFolder:
         rate = _RATE_IN_NAME.search(path.name)
         try:
             request = api.MarkRequest(path=str(path), rate=rate[1] if rate else "")
-            result = await self._marks.mark(request, lambda *_: None)
+            result = await self._marks.mark(request, lambda *_: None, 'Put it in the name, as in "Reel 1 25fps.edl".')
         except Exception as error:
-            return (
-                re.sub(
-                    r"(Give it with|Give|Check) --rate.*",
-                    'Put it in the name, as in "Reel 1 25fps.edl".',
-                    str(foreseen(error)),
-                )
-                + os.linesep
-            )
+            return f"{foreseen(error)}{os.linesep}"
         stem = path.stem if path.suffix.lower() == ".otio" else path.name
         names = (f"{stem}{f' {number}' * (number > 1)}.otio" for number in itertools.count(1))
         output = next(filter(may_write, (self._marked / name for name in names)))

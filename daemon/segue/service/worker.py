@@ -5,6 +5,7 @@ import functools
 import logging
 import multiprocessing
 import os
+import subprocess
 import threading
 import webbrowser
 from multiprocessing.connection import Connection
@@ -18,10 +19,9 @@ from segue.analysis.frames import still_signatures
 from segue.errors import MediaError, SegueError, unreadable
 from segue.library.arrayfile import ArrayWriter
 from segue.media import probe
+from segue.media.cover import cover_of
 from segue.media.identity import content_id
 from segue.media.info import MediaInfo
-from segue.media.sound import channel_count
-from segue.media.transparency import is_see_through
 from segue.media.video import Video
 from segue.service import jobs
 from segue.service.jobs import Job, Report
@@ -81,12 +81,10 @@ def _perform(job: Job[Any], models: Path, cores: int, report: Report) -> object:
             return draw_preview(runs, rate)
         case jobs.SignStill(path, is_flopped):
             return still_signatures(path, is_flopped)
-        case jobs.CheckSeeThrough(path):
-            return is_see_through(path)
-        case jobs.CountChannels(path):
-            return channel_count(path)
+        case jobs.MeasureCover(path):
+            return tuple(cover_of(path))  # the daemon could not unpickle the class without loading a decoder
         case jobs.OpenBrowser(address):
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # it may wait for the browser
+            threading.Thread(target=_open_browser, args=[address], daemon=True).start()  # it may wait for the browser
             return None
         case jobs.LoadModels():
             _networks(models)
@@ -97,6 +95,14 @@ def _perform(job: Job[Any], models: Path, cores: int, report: Report) -> object:
             device = best_device()
             return device.name, device.precision
     raise TypeError(job)
+
+
+def _open_browser(address: str) -> None:
+    if "INVOCATION_ID" in os.environ and not {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
+        # systemd started the daemon before the desktop, and has learnt of the display since.
+        subprocess.run(["systemd-run", "--user", "--collect", "--property=KillMode=process", "xdg-open", address])
+    else:
+        webbrowser.open(address)
 
 
 def _cost(path: Path) -> float:

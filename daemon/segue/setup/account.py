@@ -18,6 +18,15 @@ class Account:
     adobe_installer: Path | None
     python: Path
 
+    @property
+    def install_record(self) -> Path:
+        """Not in SEGUE_HOME, which may change between one install and the next."""
+        return self.folder / ".segue-install.json"
+
+    @property
+    def has_adobe_installer(self) -> bool:
+        return self.adobe_installer is not None and self.adobe_installer.exists()
+
     @classmethod
     def of_user(cls, system: str = sys.platform) -> "Account":
         folder, python = Path.home(), Path(sys.executable)

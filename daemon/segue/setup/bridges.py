@@ -62,7 +62,7 @@ def mailbox_folder(home: Home) -> str:
 
 def premiere_steps(home: Home, account: Account) -> list[Step]:
     package = Write(home.bridges / "Segue.ccx", panel_package(home))
-    if not (account.adobe_installer and account.adobe_installer.exists()):
+    if not account.has_adobe_installer:
         return [package]
     agent, dash = str(account.adobe_installer), "/" if account.system == "win32" else "--"
     add, remove = [agent, f"{dash}install", str(package.path)], [agent, f"{dash}remove", "Segue"]

@@ -11,7 +11,8 @@ from segue.home import Home
 from segue.setup.account import Account
 from segue.setup.bridges import mailbox_folder
 from segue.setup.install import parts
-from segue.setup.steps import Register
+from segue.setup.login import WITHOUT_SYSTEMD, lacks_systemd
+from segue.setup.steps import Record, Write
 from segue.v1 import segue_pb2 as api
 
 _LEAST_FREE_BYTES = 2e9
@@ -55,16 +56,24 @@ def _daemon_checks(status: api.StatusResponse) -> Iterator[Check]:
 
 
 def _install_checks(home: Home, account: Account) -> Iterator[Check]:
+    record = Record.read(account.install_record)
     for name, steps in parts(home, account).items():
-        if name == "Premiere panel" and not any(isinstance(step, Register) for step in steps):
+        undone = [step for step in steps if not step.is_done()]
+        edited = [
+            one.path
+            for one in undone
+            if isinstance(one, Write) and one.path.exists() and not record.is_untouched(one.path)
+        ]
+        if name == "Premiere panel" and not account.has_adobe_installer:
             yield Check(name, "not needed, since Adobe's plugin installer is not on this computer")
-        elif all(step.is_done() for step in steps):
-            yield Check(name, "installed")
-        else:
+        elif edited:
+            yield Check(name, f"{edited[0]} has been changed", "Move it away, and run `segue install`.")
+        elif undone:
             yield Check(name, "missing or out of date", "Run `segue install`, and then restart the NLE.")
-    if account.system == "linux" and not Path("/run/systemd/system").exists():
-        advice = "Add `segue status`, which starts the daemon, to your desktop's startup programs."
-        yield Check("Start at login", "systemd is not running here", advice)
+        elif name == "Start at login" and lacks_systemd(account):
+            yield Check(name, "systemd is not running here", WITHOUT_SYSTEMD)
+        else:
+            yield Check(name, "installed")
     if account.system == "win32" and not mailbox_folder(home).isascii():
         advice = "Set SEGUE_HOME to a folder with a plain name, and run `segue install`."
         yield Check("Resolve's free edition", f"its Lua cannot open {home.watched}", advice)

@@ -29,7 +29,7 @@ def install(home: Home, account: Account, is_dry_run: bool) -> Changes:
     """A step that fails is reported, and the rest carry on. What an earlier install wrote and this does not, goes."""
     if not is_dry_run:
         home.create()
-    record, changes = Record.read(home.install_record), Changes()
+    record, changes = Record.read(account.install_record), Changes()
     steps = [step for part in parts(home, account).values() for step in part]
     outdated = record.files.keys() - {str(step.path) for step in steps if isinstance(step, Write)}
     _remove_files(record, sorted(outdated), changes, is_dry_run)
@@ -42,20 +42,21 @@ def install(home: Home, account: Account, is_dry_run: bool) -> Changes:
             changes.failed.append(str(error))
         finally:
             if not is_dry_run:
-                record.save(home.install_record)
+                record.save(account.install_record)
     return changes
 
 
-def uninstall(home: Home, is_dry_run: bool) -> Changes:
-    record, changes = Record.read(home.install_record), Changes()
+def uninstall(account: Account, is_dry_run: bool) -> Changes:
+    record, changes = Record.read(account.install_record), Changes()
     for what in list(record.registered):
-        changes.steps.append(f"unregister {what}")
-        if not is_dry_run:
-            record.unregister(what)
+        if is_dry_run or record.unregister(what):
+            changes.steps.append(f"unregister {what}")
+        else:
+            changes.failed.append(f"Could not unregister {what}. Quit the NLE, and try again.")
     _remove_files(record, list(record.files), changes, is_dry_run)
     if not is_dry_run:
         record.remove_empty_folders()
-        record.save(home.install_record)
+        record.save(account.install_record)
     return changes
 
 

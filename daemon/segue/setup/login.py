@@ -1,4 +1,4 @@
-"""Starting the daemon at login, without administrator rights. It is started again only if it crashes."""
+"""Starting the daemon at login, without administrator rights. launchd and systemd restart it if it crashes."""
 
 import os
 import plistlib
@@ -10,6 +10,7 @@ from segue.home import Home
 from segue.setup.account import Account
 from segue.setup.steps import Register, Step, Write
 
+WITHOUT_SYSTEMD = "Add `segue status`, which starts the daemon, to your desktop's startup programs."
 _LABEL = "org.segue.daemon"
 _UNIT = """\
 [Unit]
@@ -61,6 +62,10 @@ def login_steps(home: Home, account: Account) -> list[Step]:
     # The link is all that `systemctl --user enable` makes, and needs no running session.
     enabled = Write(units / "default.target.wants/segue.service", units / "segue.service")
     return [Write(units / "segue.service", unit.encode()), enabled]
+
+
+def lacks_systemd(account: Account) -> bool:
+    return account.system == "linux" and not Path("/run/systemd/system").exists()
 
 
 def _logon_task(home: Home, account: Account, arguments: list[str]) -> list[Step]:

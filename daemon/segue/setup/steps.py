@@ -7,6 +7,7 @@ import os
 import subprocess
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from segue.errors import SegueError
 from segue.seal import write_whole
@@ -36,14 +37,14 @@ class Register:
     add: list[str]
     remove: list[str]
     listing: list[str]
+    """It prints `name` if that is registered."""
     name: str
 
     def __str__(self) -> str:
         return f"register {self.what}"
 
     def is_done(self) -> bool:
-        status, output = _run(self.listing)
-        return status == 0 and self.name in output
+        return self.name in _run(self.listing).stdout
 
 
 Step = Write | Register
@@ -54,8 +55,8 @@ class Record:
     files: dict[str, str] = field(default_factory=dict)
     """Each one's digest as it was written."""
     folders: list[str] = field(default_factory=list)
-    registered: dict[str, list[str]] = field(default_factory=dict)
-    """The command that removes each."""
+    registered: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Each one's step."""
 
     @classmethod
     def read(cls, path: Path) -> "Record":
@@ -70,10 +71,11 @@ class Record:
     def perform(self, step: Step) -> None:
         if isinstance(step, Register):
             _run(step.remove)  # Adobe's installer replaces nothing of the same version
-            self.registered[step.what] = step.remove
-            _, output = _run(step.add)
+            self.registered[step.what] = asdict(step)
+            added = _run(step.add)
             if not step.is_done():
-                raise SegueError(f"Could not register {step.what} ({' '.join(output.split())[:200]}). Try again.")
+                said = " ".join((added.stdout + added.stderr).split())[:200]
+                raise SegueError(f"Could not register {step.what} ({said}). Try again.")
             return
         if not step.is_done():
             if os.path.lexists(step.path) and not self.is_untouched(step.path):
@@ -92,8 +94,9 @@ class Record:
     def is_untouched(self, path: Path) -> bool:
         return self.files.get(str(path)) == _digest(path)
 
-    def unregister(self, what: str) -> None:
-        _run(self.registered.pop(what))
+    def unregister(self, what: str) -> bool:
+        _run((step := Register(**self.registered[what])).remove)
+        return not step.is_done() and bool(self.registered.pop(what))
 
     def remove(self, path: Path) -> None:
         if self.is_untouched(path):
@@ -114,9 +117,8 @@ def _digest(path: Path) -> str:
         return ""
 
 
-def _run(command: list[str]) -> tuple[int, str]:
+def _run(command: list[str]) -> subprocess.CompletedProcess[str]:
     try:
-        done = subprocess.run(command, capture_output=True, errors="replace", timeout=_COMMAND_SECONDS)
+        return subprocess.run(command, capture_output=True, errors="replace", timeout=_COMMAND_SECONDS)
     except (OSError, subprocess.TimeoutExpired) as error:
-        return 1, str(error)
-    return done.returncode, done.stdout + done.stderr
+        return subprocess.CompletedProcess(command, 1, "", str(error))

@@ -33,6 +33,8 @@ def outgoing_frames(side: CutSide) -> range:
 
 
 def incoming_frames(side: CutSide) -> range:
+    if side.info.is_still:
+        return range(side.info.clock.frames_in(SECONDS_EACH_SIDE))
     return range(side.frame, min(side.frame + side.info.clock.frames_in(SECONDS_EACH_SIDE), side.shot.stop))
 
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import opentimelineio as otio
 
-from segue.errors import TimelineError, WrongCallError
+from segue.errors import RateError, TimelineError, WrongCallError
 from segue.media.timecode import Clock
 
 _TIMECODE = re.compile(r"\d\d[:;]\d\d[:;]\d\d[:;]\d\d")
@@ -40,7 +40,7 @@ class _Entry:
 
 def read_edl(text: str, rate: Fraction | None) -> otio.schema.Timeline:
     if rate is None:
-        raise WrongCallError("is an EDL, which does not state its frame rate. Give it with --rate, such as --rate 25.")
+        raise RateError("is an EDL, which does not state its frame rate.")
     entries = _entries(text)
     events = [entry for entry in entries if entry.timecodes]
     if not events:
@@ -92,9 +92,9 @@ def _check_rate(events: list[_Entry], rate: Fraction) -> None:
     best = min(misfits, key=misfits.__getitem__)
     is_drop_frame = any(";" in timecode for event in events for timecode in event.timecodes)
     if is_drop_frame and rate not in (Fraction(30000, 1001), Fraction(60000, 1001)):
-        raise WrongCallError(f"is drop-frame, so it is not at {float(rate):.5g} fps. Give --rate 29.97 or 59.94.")
+        raise RateError(f"is drop-frame, so it is at 29.97 or 59.94 fps and not {float(rate):.5g}.")
     if rate not in misfits or misfits[rate] > misfits[best] + len(events) / 10:
-        raise WrongCallError(f"does not add up at {float(rate):.5g} fps, and does at {float(best):.5g}. Check --rate.")
+        raise RateError(f"does not add up at {float(rate):.5g} fps, and does at {float(best):.5g}.")
 
 
 def _spell_out_speed(entry: _Entry, rate: Fraction) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
+from pathlib import Path
 
 from segue.media.info import MediaInfo
 from segue.media.timecode import host_frame
@@ -45,6 +46,16 @@ class Source:
     """The file's length at that rate, if the timeline says."""
     reach: Fraction = Fraction(0)
     """How many seconds out these figures may be. 0 if they can be trusted."""
+    doubts_only_origin: bool = False
+    """It may be a subclip, counted from its own head. If not, the figures are right to the frame."""
+
+    @property
+    def files(self) -> list[Path]:
+        return [Path(path) for path in (self.path, self.proxy) if path]
+
+    def counts_other_frames(self, info: MediaInfo) -> bool:
+        """As an EDL does for a file at another rate."""
+        return self.rate not in (None, self.rate_in(info))
 
     def rate_in(self, info: MediaInfo) -> Fraction:
         own = info.clock.rate
@@ -94,6 +105,12 @@ class Event:
     source: Source = Source()
     is_enabled: bool = True
     is_translucent: bool = False
+    blend: tuple[object, ...] = ()
+    """The host's own numbers for its blend mode."""
+    share: float = 1.0
+    """Of the frame, where a host scales a clip from the size that fits."""
+    share_per_pixel: float = 0.0
+    """The same for each of the file's pixels, where a host scales it from its own size."""
     is_reframed: bool = False
     """Scaled, moved, turned or flipped, so that the timeline's picture may not be the file's."""
     is_flopped: bool = False

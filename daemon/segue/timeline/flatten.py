@@ -115,10 +115,11 @@ class Flat:
             view.start,
             max(view.end, view.start),
             natures.get(type(reference), Nature.FOOTAGE),
-            clip.name,
+            _title(clip),
             source,
             view.is_enabled,
             is_translucent="Composite" in changed,
+            share=float(changed.get("Transform", {}).get("transformationZoomX") or 1) ** 2,
             is_reframed="Transform" in changed or "Dynamic Zoom" in changed,
             is_flopped="transformationFlipX" in changed.get("Transform", ()),
         )
@@ -147,17 +148,23 @@ def _speed(item: otio.core.Item) -> Fraction | None:
     return speed
 
 
+def _title(clip: otio.schema.Clip) -> str:
+    """An EDL's event without a clip name has only its number."""
+    reel = clip.metadata.get("cmx_3600", {}).get("reel")
+    return f"{clip.name} ({reel})" if reel and clip.name.isdigit() else clip.name
+
+
 def _names(clip: otio.schema.Clip) -> tuple[str, ...]:
     edl = clip.metadata.get("cmx_3600", {})
     files = [line.partition(":")[2] for line in edl.get("comments", ()) if line.startswith("SOURCE FILE:")]
     return (*files, clip.media_reference.name, clip.name, edl.get("reel", ""))
 
 
-def _changed_in_resolve(clip: otio.schema.Clip) -> dict[str, list[str]]:
+def _changed_in_resolve(clip: otio.schema.Clip) -> dict[str, dict[str, Any]]:
     """Resolve lists every effect on every clip, with just the parameters that are not at their defaults."""
     settings: list[Any] = [effect.metadata.get("Resolve_OTIO", {}) for effect in clip.effects]
     return {
-        one.get("Effect Name"): [parameter.get("Parameter ID") for parameter in one["Parameters"]]
+        one.get("Effect Name"): {each.get("Parameter ID"): each.get("Parameter Value") for each in one["Parameters"]}
         for one in settings
         if one.get("Enabled") and one.get("Parameters")
     }

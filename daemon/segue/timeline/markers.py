@@ -21,7 +21,7 @@ class Role(StrEnum):
 
     @property
     def tag(self) -> str:
-        """A note's last line. It is all that survives a trip through an NLE."""
+        """A line of the note. It is all that survives a trip through an NLE."""
         return f"[Segue {self}]"
 
 

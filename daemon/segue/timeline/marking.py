@@ -1,7 +1,7 @@
 """Putting Segue's markers, and its track of alternatives, into somebody's OTIO timeline."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -40,22 +40,23 @@ class Marking:
     def apply(self, timeline: Flat, findings: Mapping[str, Finding], alternatives: bool) -> None:
         """`findings` are by event id. A clip without one is left alone."""
         best: dict[int, Cut] = {}
-        for placed in (one for one in timeline.placed if one.event.id in findings):
-            finding, markers = findings[placed.event.id], placed.clip.markers
-            for index in reversed(range(len(markers))):
-                if has_role(markers[index], Role.MARK):
-                    del markers[index]
-            if finding.cuts:
+        searched = [one for one in timeline.placed if one.event.id in findings]
+        if isinstance(timeline.top, otio.schema.Stack):  # where Mark Timeline puts some of its own
+            _remove_suggestions(
+                timeline.top, lambda at: any(one.event.start <= at <= one.event.end for one in searched)
+            )
+            for index in reversed(range(len(timeline.top))):
+                if _is_alternatives(timeline.top[index]):
+                    del timeline.top[index]
+        for placed in searched:
+            _remove_suggestions(placed.clip, lambda _: True)
+            if (finding := findings[placed.event.id]).cuts:
                 note = outgoing_note(finding.cuts, Role.MARK, finding.is_approximate)
-                markers.append(note.marker(*_last_frame(placed, timeline.rate)))
+                placed.clip.markers.append(note.marker(*_last_frame(placed, timeline.rate)))
                 best[host_frame(placed.event.end, timeline.rate)] = finding.cuts[0]
-        if alternatives:
+        if alternatives and best:
             stack = self._stack(timeline)
-            for index in reversed(range(len(stack))):
-                if _is_alternatives(stack[index]):
-                    del stack[index]
-            if best:
-                stack.append(_alternatives(best, timeline.rate, stack))
+            stack.append(_alternatives(best, timeline.rate, stack))
 
     def content(self) -> bytes:
         return otio_bytes(self._root)
@@ -72,6 +73,13 @@ class Marking:
         else:
             self._root[list(self._root).index(top)] = wrapper
         return wrapper.tracks
+
+
+def _remove_suggestions(owner: otio.core.Item, is_outdated: Callable[[Fraction], bool]) -> None:
+    for index in reversed(range(len(owner.markers))):
+        start = (marker := owner.markers[index]).marked_range.start_time
+        if has_role(marker, Role.MARK) and is_outdated(otio_seconds(start.value, start.rate)):
+            del owner.markers[index]
 
 
 def _last_frame(placed: Placed, timeline_rate: Fraction) -> tuple[float, float]:

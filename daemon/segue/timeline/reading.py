@@ -14,6 +14,7 @@ from segue.timeline.premiere_xml import read_premiere_xml
 FCPXML_SUFFIXES = (".fcpxml", ".fcpxmld")
 FORMATS = {".otio": "OpenTimelineIO", ".edl": "an EDL", ".xml": "Premiere XML", ".aaf": "AAF"}
 _MOST_MEGABYTES = {".otio": 256, ".edl": 8, ".xml": 256, ".aaf": 64_000}
+_AAF_SIGNATURE = bytes.fromhex("d0cf11e0")
 _FCPXML_ADVICE = (
     "is Final Cut's FCPXML, which Segue cannot read faithfully. Export OpenTimelineIO instead: import it into "
     "DaVinci Resolve and choose File > Export > Timeline. An EDL, AAF or Final Cut Pro 7 XML will also do."
@@ -26,10 +27,12 @@ def read_timeline(path: Path, edl_rate: Fraction | None = None) -> otio.core.Ser
     if suffix in FCPXML_SUFFIXES:
         raise TimelineError(f"{path.name} {_FCPXML_ADVICE}")
     if suffix not in FORMATS:
-        raise WrongCallError(f"{path.name} is not a timeline that Segue reads. Export {', '.join(FORMATS)}.")
+        raise WrongCallError(f"{path.name} is not a timeline that Segue reads. Export {' or '.join(FORMATS)}.")
     try:
-        if not 0 < path.stat().st_size <= _MOST_MEGABYTES[suffix] << 20:
-            raise ValueError(f"it is empty, or over {_MOST_MEGABYTES[suffix]} MB")
+        if not (size := path.stat().st_size):
+            raise TimelineError("is empty. Export it again.")
+        if size > _MOST_MEGABYTES[suffix] << 20:
+            raise TimelineError(f"is over {_MOST_MEGABYTES[suffix]} MB. Export it in reels.")
         root = _read(path, suffix, edl_rate)
     except SegueError as error:
         raise type(error)(f"{path.name} {error}") from error
@@ -48,6 +51,9 @@ def read_timeline(path: Path, edl_rate: Fraction | None = None) -> otio.core.Ser
 
 def _read(path: Path, suffix: str, edl_rate: Fraction | None) -> Any:
     if suffix == ".aaf":
+        with path.open("rb") as file:
+            if file.read(len(_AAF_SIGNATURE)) != _AAF_SIGNATURE:
+                raise ValueError("it does not begin as one does")
         return otio.adapters.read_from_file(str(path), "AAF")
     content = path.read_bytes()
     if suffix == ".otio":

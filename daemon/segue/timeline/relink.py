@@ -32,9 +32,10 @@ class Relinker:
             if fitting := [known for known in files if source.may_be(known.info)]:
                 return _likeliest(name, fitting)
         if other := next((files[0] for _, files in namesakes if files), None):
-            raise MediaError(
-                f"not found: {other.path} has its name, but another timecode or length. Index its own file"
-            )
+            advice = "Index its own file"
+            if source.origin is None and source.rate != other.info.clock.rate:
+                advice = f"It is at {float(other.info.clock.rate):.5g} fps: check the EDL's rate"
+            raise MediaError(f"not found: {other.path} has its name, but another timecode or length. {advice}")
         raise MediaError("not found: it is not at its path, and the library has no file of its name. Index its folder")
 
 

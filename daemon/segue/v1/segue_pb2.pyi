@@ -343,20 +343,24 @@ class StopResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class HostTimeline(_message.Message):
-    __slots__ = ("host", "rate", "start", "playhead", "video_tracks", "audio_tracks")
+    __slots__ = ("host", "rate", "start", "playhead", "video_tracks", "audio_tracks", "width", "height")
     HOST_FIELD_NUMBER: _ClassVar[int]
     RATE_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     PLAYHEAD_FIELD_NUMBER: _ClassVar[int]
     VIDEO_TRACKS_FIELD_NUMBER: _ClassVar[int]
     AUDIO_TRACKS_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
     host: Host
     rate: str
     start: str
     playhead: str
     video_tracks: _containers.RepeatedCompositeFieldContainer[HostTrack]
     audio_tracks: _containers.RepeatedCompositeFieldContainer[HostTrack]
-    def __init__(self, host: _Optional[_Union[Host, str]] = ..., rate: _Optional[str] = ..., start: _Optional[str] = ..., playhead: _Optional[str] = ..., video_tracks: _Optional[_Iterable[_Union[HostTrack, _Mapping]]] = ..., audio_tracks: _Optional[_Iterable[_Union[HostTrack, _Mapping]]] = ...) -> None: ...
+    width: float
+    height: float
+    def __init__(self, host: _Optional[_Union[Host, str]] = ..., rate: _Optional[str] = ..., start: _Optional[str] = ..., playhead: _Optional[str] = ..., video_tracks: _Optional[_Iterable[_Union[HostTrack, _Mapping]]] = ..., audio_tracks: _Optional[_Iterable[_Union[HostTrack, _Mapping]]] = ..., width: _Optional[float] = ..., height: _Optional[float] = ...) -> None: ...
 
 class HostTrack(_message.Message):
     __slots__ = ("disabled", "locked", "clips")
@@ -433,14 +437,12 @@ class PremiereClip(_message.Message):
     def __init__(self, name: _Optional[str] = ..., disabled: _Optional[bool] = ..., adjustment_layer: _Optional[bool] = ..., in_point: _Optional[str] = ..., out_point: _Optional[str] = ..., speed: _Optional[float] = ..., speed_reversed: _Optional[bool] = ..., media_file_path: _Optional[str] = ..., proxy_path: _Optional[str] = ..., offline: _Optional[bool] = ..., composite: _Optional[bool] = ..., frame_rate: _Optional[float] = ..., effects: _Optional[_Iterable[_Union[PremiereEffect, _Mapping]]] = ...) -> None: ...
 
 class PremiereEffect(_message.Message):
-    __slots__ = ("match_name", "values", "time_varying")
+    __slots__ = ("match_name", "values")
     MATCH_NAME_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
-    TIME_VARYING_FIELD_NUMBER: _ClassVar[int]
     match_name: str
     values: _struct_pb2.ListValue
-    time_varying: bool
-    def __init__(self, match_name: _Optional[str] = ..., values: _Optional[_Union[_struct_pb2.ListValue, _Mapping]] = ..., time_varying: _Optional[bool] = ...) -> None: ...
+    def __init__(self, match_name: _Optional[str] = ..., values: _Optional[_Union[_struct_pb2.ListValue, _Mapping]] = ...) -> None: ...
 
 class ProjectItem(_message.Message):
     __slots__ = ("id", "name", "path", "proxy_path", "left_out")
@@ -653,12 +655,14 @@ class QueueIndexResponse(_message.Message):
     def __init__(self, summary: _Optional[str] = ...) -> None: ...
 
 class ListenRequest(_message.Message):
-    __slots__ = ("audition", "outcome")
+    __slots__ = ("audition", "outcome", "done")
     AUDITION_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    DONE_FIELD_NUMBER: _ClassVar[int]
     audition: str
     outcome: str
-    def __init__(self, audition: _Optional[str] = ..., outcome: _Optional[str] = ...) -> None: ...
+    done: bool
+    def __init__(self, audition: _Optional[str] = ..., outcome: _Optional[str] = ..., done: _Optional[bool] = ...) -> None: ...
 
 class ListenResponse(_message.Message):
     __slots__ = ("cuts", "place", "items", "over")
@@ -734,10 +738,12 @@ class SendRequest(_message.Message):
     def __init__(self, audition: _Optional[str] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., place: _Optional[bool] = ...) -> None: ...
 
 class SendResponse(_message.Message):
-    __slots__ = ("outcome",)
+    __slots__ = ("outcome", "done")
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    DONE_FIELD_NUMBER: _ClassVar[int]
     outcome: str
-    def __init__(self, outcome: _Optional[str] = ...) -> None: ...
+    done: bool
+    def __init__(self, outcome: _Optional[str] = ..., done: _Optional[bool] = ...) -> None: ...
 
 class BrowseRequest(_message.Message):
     __slots__ = ("words", "offset")

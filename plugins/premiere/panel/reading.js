@@ -87,9 +87,13 @@ async function projectItems(project) {
  * @param {{details?: (id: string) => boolean, audio?: boolean}} wanted
  */
 async function report(sequence, { details = () => false, audio = false }) {
+  const { width, height } = await sequence.getFrameSize();
   const raw = {
+    width,
+    height,
     host: "HOST_PREMIERE",
-    rate: String((await sequence.getSettings()).getVideoFrameRate().ticksPerFrame),
+    // Adobe's types and those who have run it disagree on which of these are promises.
+    rate: String((await (await sequence.getSettings()).getVideoFrameRate()).ticksPerFrame),
     playhead: (await sequence.getPlayerPosition()).ticks,
     video_tracks: /** @type {object[]} */ ([]),
     audio_tracks: /** @type {object[]} */ ([]),
@@ -144,14 +148,13 @@ async function effectsOf(item) {
   const effects = [];
   for (let index = 0; index < (chain?.getComponentCount() ?? 0); index++) {
     const component = chain.getComponentAtIndex(index);
-    const effect = { match_name: await component.getMatchName(), values: /** @type {unknown[]} */ ([]), time_varying: false };
+    const effect = { match_name: await component.getMatchName(), values: /** @type {unknown[]} */ ([]) };
     const count = /ADBE (Motion|Opacity)$/.test(effect.match_name) ? component.getParamCount() : 0;
     for (let number = 0; number < Math.min(count, PARAMETERS); number++) {
       const parameter = component.getParam(number);
-      const value = (await parameter.getStartValue())?.value.value ?? null;
+      const value = parameter.isTimeVarying() ? null : ((await parameter.getStartValue())?.value.value ?? null);
       const point = /** @type {import("@adobe/premierepro").PointF | null} */ (value);
       effect.values.push(point?.x === undefined ? value : [point.x, point.y]);
-      effect.time_varying = effect.time_varying || parameter.isTimeVarying();
     }
     effects.push(effect);
   }

@@ -4,7 +4,6 @@ const { asClip, binItems, openSequence, pause, projectItems, withProject } = req
 
 /** @typedef {import("@adobe/premierepro").Project} Project */
 /** @typedef {import("@adobe/premierepro").Action} Action */
-/** @typedef {import("@adobe/premierepro").Markers} Markers */
 /** @typedef {{name: string, comment: string, metadata: {segue: {role: string, owner: string, positions: string[]}}}} OtioMarker */
 
 const MONITOR_TRIES = 20;
@@ -69,42 +68,43 @@ function frameRateOf(id) {
  */
 async function addMarkers(markers, { sequence, item = "", replacing }) {
   /** @param {Project} project */
-  const collections = async (project) => ({
-    timeline: await ppro.Markers.getMarkers(await openSequence(project, sequence)),
-    media: item ? await ppro.Markers.getMarkers((await itemWithId(project, item)).clip) : null,
-  });
-  /** @param {{timeline: Markers, media: Markers | null}} owners @param {OtioMarker} marker */
-  const counterpart = (owners, marker) => {
-    const { owner, role, positions } = marker.metadata.segue;
-    const collection = (owner === "media" && owners.media) || owners.timeline;
-    const there = collection.getMarkers().filter((one) => one.getStart().ticks === positions[0]);
-    const old = there.find((one) => roleOf(one.getComments()) === role);
-    return { collection, old, oldLines: old?.getComments().split(/\r\n?|\n/) ?? [], lines: marker.comment.split("\n") };
+  const survey = async (project) => {
+    const timeline = await markersOf(await openSequence(project, sequence));
+    const media = item ? await markersOf((await itemWithId(project, item)).clip) : timeline;
+    const wishes = markers.map((marker) => {
+      const { owner, role, positions } = marker.metadata.segue;
+      const { collection, listed } = owner === "media" ? media : timeline;
+      const old = listed.find((one) => one.getStart().ticks === positions[0] && roleOf(one.getComments()) === role);
+      const oldLines = old?.getComments().split(/\r\n?|\n/) ?? [];
+      const missing = marker.comment.split("\n").filter((line) => !oldLines.includes(line));
+      return { marker, collection, old, missing, merged: [...oldLines.filter((line) => !roleOf(line)), ...missing, ...oldLines.filter(roleOf)] };
+    });
+    return { timeline, wishes };
   };
   await transact("Add Segue markers", async (project) => {
-    const owners = await collections(project);
-    const outdated = owners.timeline.getMarkers().filter((one) => replacing && roleOf(one.getComments()) === replacing);
-    const changes = markers
-      .map((marker) => ({ marker, ...counterpart(owners, marker) }))
-      .filter(({ oldLines, lines }) => replacing || lines.some((line) => !oldLines.includes(line)));
+    const { timeline, wishes } = await survey(project);
+    const outdated = timeline.listed.filter((one) => replacing && roleOf(one.getComments()) === replacing);
+    const changes = wishes.filter(({ missing }) => replacing || missing.length);
     if (!changes.length && !outdated.length) return null;
     return () => [
-      ...outdated.map((one) => owners.timeline.createRemoveMarkerAction(one)),
-      ...changes.map(({ marker, collection, old, oldLines, lines }) => {
-        const merged = [...oldLines.filter((line) => !lines.includes(line)), ...lines].join("\n");
-        if (old && !replacing) return old.createSetCommentsAction(merged);
+      ...outdated.map((one) => timeline.collection.createRemoveMarkerAction(one)),
+      ...changes.map(({ marker, collection, old, merged }) => {
+        if (old && !replacing) return old.createSetCommentsAction(merged.join("\n"));
         const start = time(marker.metadata.segue.positions[0]);
         const type = ppro.Marker.MARKER_TYPE_COMMENT;
         return collection.createAddMarkerAction(marker.name, type, start, ppro.TickTime.TIME_ZERO, marker.comment);
       }),
     ];
   });
-  await withProject(async (project) => {
-    const owners = await collections(project);
-    for (const { oldLines, lines } of markers.map((marker) => counterpart(owners, marker))) {
-      if (!lines.every((line) => oldLines.includes(line))) throw new Error("Premiere did not take a marker, so try again.");
-    }
-  });
+  if ((await withProject(survey)).wishes.some(({ missing }) => missing.length)) {
+    throw new Error("Premiere did not take a marker, so try again.");
+  }
+}
+
+/** @param {Parameters<typeof ppro.Markers.getMarkers>[0]} owner */
+async function markersOf(owner) {
+  const collection = await ppro.Markers.getMarkers(owner);
+  return { collection, listed: await collection.getMarkers() };
 }
 
 /** From the open sequence and from every clip in the bins. Gives their number. */
@@ -113,9 +113,9 @@ async function clearMarkers() {
   const segues = async (project) => {
     const sequence = await openSequence(project);
     const clips = (await binItems(project)).map(({ item }) => asClip(item));
-    const owners = [await ppro.Markers.getMarkers(sequence)];
-    for (const clip of clips) if (clip && (await clip.getMediaFilePath())) owners.push(await ppro.Markers.getMarkers(clip));
-    const found = owners.flatMap((owner) => owner.getMarkers().map((marker) => ({ owner, marker })));
+    const owners = [await markersOf(sequence)];
+    for (const clip of clips) if (clip && (await clip.getMediaFilePath())) owners.push(await markersOf(clip));
+    const found = owners.flatMap(({ collection: owner, listed }) => listed.map((marker) => ({ owner, marker })));
     // A subclip shows its master's markers.
     const once = new Map(found.map((one) => [one.marker.guid.toString(), one]));
     return [...once.values()].filter(({ marker }) => roleOf(marker.getComments()));
@@ -166,7 +166,7 @@ async function place(sequence, id, { source_in, source_out, record_in, video_tra
     const track = await (await openSequence(project, sequence)).getVideoTrack(video_track);
     const starts = await Promise.all(track.getTrackItems(ppro.Constants.TrackItemType.CLIP, false).map((one) => one.getStartTime()));
     if (!starts.some((start) => start.ticks === record_in)) {
-      throw new Error(`Premiere did not place the clip, so check that V${video_track + 1} is unlocked.`);
+      throw new Error(`Premiere did not place the picture, so undo, unlock V${video_track + 1} and try again.`);
     }
   });
 }

@@ -82,18 +82,18 @@ def _show_page(daemon: Daemon) -> None:
 
 
 def _listen(resolve: Any, daemon: Daemon, audition: str, timeline_id: str) -> None:
-    outcome = ""
+    outcome, is_done = "", False
     while True:
         try:
-            heard = daemon.call("Listen", audition=audition, outcome=outcome)
+            heard = daemon.call("Listen", audition=audition, outcome=outcome, done=is_done)
         except DaemonIsDown:
             return
         if heard["over"]:
             return
         try:
-            outcome = _apply(resolve, daemon, audition, timeline_id, heard) if heard["cuts"] else ""
+            outcome, is_done = _apply(resolve, daemon, audition, timeline_id, heard) if heard["cuts"] else "", True
         except Refusal as refusal:
-            outcome = str(refusal)
+            outcome, is_done = str(refusal), False
 
 
 def _apply(resolve: Any, daemon: Daemon, audition: str, timeline_id: str, keepers: Json) -> str:

@@ -17,12 +17,15 @@ def add_marker(owner: Any, marker: Json) -> None:
     if frame is None:
         raise Refusal("Your own markers fill those frames, so move one and try again.")
     old, (*lines, tag) = existing.get(frame), marker["comment"].split("\n")
+    look = {"color": marker["color"].title(), "name": marker["name"], "duration": 1}
     if old and _role(old) == "keep":
-        lines = [line for line in old["note"].splitlines() if line != tag and line not in lines] + lines
-    note = "\n".join([*lines, tag])
+        look, lines = old, [*(line for line in old["note"].splitlines() if line != tag), *lines]
+    note = "\n".join([*dict.fromkeys(lines), tag])
+    if old and old["note"] == note:
+        return
     if old:
         owner.DeleteMarkerAtFrame(frame)
-    owner.AddMarker(frame, marker["color"].title(), marker["name"], note, 1, "segue:" + role)
+    owner.AddMarker(frame, look["color"], look["name"], note, look["duration"], "segue:" + role)
     if _markers(owner).get(frame, {}).get("note") != note:
         if old:
             owner.AddMarker(frame, old["color"], old["name"], old["note"], old["duration"], old["customData"])
@@ -74,6 +77,6 @@ def _markers(owner: Any) -> Dict[int, Json]:
 
 
 def _role(marker: Json) -> Optional[str]:
-    """A marker that came in with an OTIO file has only the last line of its note to show for it."""
+    """A marker that came in with an OTIO file has only a line of its note to show for it."""
     lines = (marker.get("note") or "").splitlines()
     return next((one for one in ROLES if marker.get("customData") == "segue:" + one or f"[Segue {one}]" in lines), None)

@@ -1,29 +1,24 @@
 """FindAtPlayhead and Keep."""
 
-import dataclasses
 import os
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
-from segue.errors import NotFoundError, SegueError, TimelineError, WrongCallError
-from segue.hosts import markers
+from segue.errors import NotFoundError, SegueError, TimelineError
 from segue.hosts.open_timeline import OpenTimeline
 from segue.hosts.reports import open_timeline
 from segue.matching.match import Wish
-from segue.media.timecode import float_rate
 from segue.service.desk import Desk
 from segue.service.engine import Engine, wish_of
 from segue.service.indexer import OnProgress
-from segue.service.jobs import CountChannels
-from segue.service.playhead import PlayheadReader, Subject, UnreadableSourceError, around_playhead
-from segue.service.pool import Lane
+from segue.service.keeping import Keeping
+from segue.service.layers import Layers, around_playhead
 from segue.service.project import Project
-from segue.service.results import Results, counted, nudged
-from segue.timeline.cuts import incoming_frames
+from segue.service.results import Results, counted
+from segue.service.subject import Subject, UnreadableSourceError, by_figures, by_still, source_clip
 from segue.timeline.events import Nature, layers_at
-from segue.timeline.markers import Cut, Role, incoming_note, outgoing_note
+from segue.timeline.markers import Role
 from segue.v1 import segue_pb2 as api
 
 _REMEMBERED = 64
@@ -39,8 +34,8 @@ class _Search:
 
 
 class Auditions:
-    def __init__(self, engine: Engine, reader: PlayheadReader, desk: Desk) -> None:
-        self._engine, self._reader, self._desk = engine, reader, desk
+    def __init__(self, engine: Engine, layers: Layers, desk: Desk) -> None:
+        self._engine, self._layers, self._desk = engine, layers, desk
         self._searches: dict[str, _Search] = {}
 
     async def find_at_playhead(
@@ -72,48 +67,19 @@ class Auditions:
             self._desk.show(result.audition, can_place)
         return result
 
-    async def keep(self, request: api.KeepRequest, role: Role = Role.KEEP) -> api.Edits:
-        search, shelf = self._search(request.audition), self._engine.shelf
-        timeline, subject = search.timeline, search.subject
-        project = await Project.of(search.items, self._engine.indexer)
-        results, edits = Results(shelf, preferred=project.paths), api.Edits()
+    async def keep(self, request: api.KeepRequest) -> api.Edits:
+        keeping = await self.keeping(request)
         tracks_now = open_timeline(request.timeline) if request.HasField("timeline") else None
-        by_shift: dict[int, list[Cut]] = {}
-        for kept in request.cuts:
-            outgoing, incoming = nudged(shelf, kept)
-            if outgoing.clip not in [point.clip for point in (subject.source, subject.still) if point]:
-                raise WrongCallError("That cut is from another search, so press Find Match again.")
-            cut = results.cut_between(outgoing, incoming, kept.pair)
-            cut = dataclasses.replace(
-                cut, outgoing=dataclasses.replace(cut.outgoing, title=subject.label(kept.nudge_a))
-            )
-            shift = subject.timeline_frames(kept.nudge_a, timeline.rate)
-            by_shift.setdefault(shift, []).append(cut)
-            side, media_id = cut.incoming, incoming.clip.media.id
-            given_rate = request.frame_rates.get(media_id, 0)
-            rate = float_rate(given_rate) if 1 <= given_rate <= 1000 else side.info.clock.rate
-            edits.markers.add().update(
-                markers.on_media(timeline, incoming_note(cut, subject.is_approximate), side, rate, media_id)
-            )
-            placement = api.Placement(
-                media_id=media_id, source_frame=timeline.media_positions(side.frame, side.info, rate)[0]
-            )
-            if tracks_now:
-                if results.position(incoming).offline:
-                    raise TimelineError(f"{side.path.name} is offline, so connect its drive and try again.")
-                channels = await self._engine.pool.run(CountChannels(side.path), Lane.QUERY)
-                at = subject.spot.seconds + (1 + shift) / timeline.rate
-                placement.MergeFrom(
-                    tracks_now.placement(incoming_frames(side), side.info, rate, max(at, Fraction(0)), channels)
-                )
-            edits.placements.append(placement)
-        for shift, cuts in by_shift.items():
-            at = max(timeline.playhead() + shift / timeline.rate, Fraction(0))
-            edits.markers.add().update(
-                markers.on_timeline(timeline, outgoing_note(cuts, role, subject.is_approximate), at)
-            )
-        edits.summary = f"{'Placed' if tracks_now else 'Marked'} {counted(len(request.cuts), 'cut')}."
-        return edits
+        return api.Edits(
+            markers=[*keeping.media_markers(), *keeping.timeline_markers(Role.KEEP)],
+            placements=keeping.placements(tracks_now),
+            summary=f"{'Placed' if tracks_now else 'Marked'} {counted(len(request.cuts), 'cut')}.",
+        )
+
+    async def keeping(self, request: api.KeepRequest) -> Keeping:
+        search = self._search(request.audition)
+        project = await Project.of(search.items, self._engine.indexer)
+        return Keeping(self._engine.shelf, search.timeline, search.subject, project, request)
 
     def project_of(self, audition_id: str) -> Sequence[api.ProjectItem]:
         return self._search(audition_id).items
@@ -123,10 +89,10 @@ class Auditions:
     ) -> api.FindAtPlayheadResult:
         options, whole_library = self._desk.choices if request.for_page else (request.options, request.whole_library)
         wish, shelf = wish_of(options, _TOP), self._engine.shelf
-        layers = (event for at in around_playhead(timeline) for event in layers_at(timeline.events, at))
-        if unknown := dict.fromkeys(event.id for event in layers if event.nature is Nature.UNDESCRIBED):
+        near = (event for at in around_playhead(timeline) for event in layers_at(timeline.events, at))
+        if unknown := dict.fromkeys(event.id for event in near if event.nature is Nature.UNDESCRIBED):
             return api.FindAtPlayheadResult(wanted_details=api.ClipIds(ids=unknown))
-        spot = await self._reader.spot(timeline)
+        spot = await self._layers.under_playhead(timeline)
 
         def ask_for_still() -> api.FindAtPlayheadResult:
             name, at = shelf.new_still_name(), timeline.playhead_text(spot.seconds)
@@ -138,14 +104,19 @@ class Auditions:
             return ask_for_still()
         still = await shelf.exported_still(request.still) if request.still and not request.still_failed else None
         try:
-            clip = await self._reader.source_clip(spot.event, on_progress)
+            clip = await source_clip(self._engine, spot.event, on_progress)
         except UnreadableSourceError:
             if not request.still:
                 return ask_for_still()
             if still is None:
                 raise
             clip = None
-        subject = await self._reader.subject(spot, clip, still, on_progress)
+        if still:
+            subject = await by_still(self._engine, spot, clip, still, on_progress)
+        elif clip:
+            subject = by_figures(spot, clip)
+        else:
+            raise TimelineError(f"{spot.event.name} is no single file and its picture was not exported, so try again.")
         self._searches[audition_id := uuid.uuid4().hex] = _Search(timeline, request.project, subject)
         for old in list(self._searches)[:-_REMEMBERED]:
             del self._searches[old]

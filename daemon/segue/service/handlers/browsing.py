@@ -29,6 +29,8 @@ class Browsing:
         judgement = Judgement(cut.verdict, cut.nudge_a, cut.nudge_b)
         judged = self._cut(cut.pair, judgement)
         await asyncio.to_thread(self._verdicts.store, _key(cut.pair), judgement, cut.pair.score, cut.pair.parts)
+        if cut.verdict == "keep":
+            self._engine.shelf.keep_still(cut.pair.a.media_id)
         return judged
 
     async def recall(self, request: api.RecallRequest) -> api.Cuts:

@@ -1,0 +1,111 @@
+"""From a clip on a timeline to the frame to search from."""
+
+import asyncio
+import hashlib
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from segue.arrays import Bytes
+from segue.errors import TimelineError
+from segue.matching.clip import Clip
+from segue.matching.corpus import Point
+from segue.matching.kind import Kind, Playback
+from segue.matching.match import Query
+from segue.matching.settle import settle
+from segue.service.engine import Engine
+from segue.service.indexer import OnProgress
+from segue.service.jobs import Analyse, SignStill
+from segue.service.layers import Spot
+from segue.service.pool import Lane
+from segue.service.shelf import arrays_of_still
+from segue.timeline.events import Event, Nature
+
+_FRAMES_OF_SLACK = 2
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What the timeline shows at a spot: a file's frame, an exported still, or both if they differ."""
+
+    spot: Spot
+    source: Point | None
+    is_approximate: bool = False
+    still: Point | None = None
+
+    def label(self, nudge: int = 0) -> str:
+        if self.source is None or self.source.clip.media.info.is_still:
+            return self.spot.event.name
+        return f"{self.spot.event.name} {self.source.clip.media.info.clock.timecode(self.source.frame + nudge)}"
+
+    def timeline_frames(self, nudge: int, timeline_rate: Fraction) -> int:
+        """How far along the timeline a nudge of the source's frame goes."""
+        source = self.spot.event.source
+        if self.source is None or not source.speed:
+            return 0
+        return round(nudge / source.rate_in(self.source.clip.media.info) / source.speed * timeline_rate)
+
+    def query(self, kind: Kind) -> Query:
+        if self.still and not (kind.needs_time and self.source):
+            return Query(self.still, source=self.source)
+        assert self.source
+        event, info = self.spot.event, self.source.clip.media.info
+        speed = event.source.speed * event.source.rate_in(info) / info.clock.rate
+        return Query(self.source, Playback(float(speed), event.is_flopped))
+
+
+class UnreadableSourceError(TimelineError):
+    """The host can show the clip and Segue cannot read its file, so a still would do."""
+
+
+async def source_clip(engine: Engine, event: Event, on_progress: OnProgress) -> Clip | None:
+    """The original if it can be read, and else its proxy. Either is indexed ahead of the queue if it is new."""
+    if event.nature is Nature.COMPOSITE:
+        return None
+    outcome = await engine.indexer.index_first_readable([event.source.files], on_progress)
+    if outcome.media_ids:
+        return engine.corpus.clip(*outcome.media_ids.values())
+    if event.source.is_offline and not outcome.failures:
+        raise TimelineError(f"{event.name} is offline, so connect its drive or relink it and try again.")
+    raise UnreadableSourceError(f"Segue cannot read {event.name}, so make a proxy of it and try again.")
+
+
+def by_figures(spot: Spot, clip: Clip) -> Subject:
+    event, info = spot.event, clip.media.info
+    frame = event.frame_at(spot.seconds, info)
+    slack = _FRAMES_OF_SLACK + event.source.reach * info.clock.rate
+    if not -slack <= frame < info.frames + slack:
+        raise TimelineError("The clip runs outside its file, so check that it is linked to the right one.")
+    is_approximate = not info.is_still and (bool(event.source.reach) or event.source.counts_other_frames(info))
+    return Subject(spot, Point(clip, min(max(frame, 0), info.frames - 1)), is_approximate)
+
+
+async def by_still(engine: Engine, spot: Spot, clip: Clip | None, still: Path, on_progress: OnProgress) -> Subject:
+    """The still settles which of the file's frames is shown. If it shows something else, it is searched from."""
+    event = spot.event
+    signatures = await engine.pool.run(SignStill(still, event.is_flopped), Lane.QUERY)
+    settled = await asyncio.to_thread(_settled, engine, spot, clip, signatures) if clip else None
+    known = settled or (by_figures(spot, clip) if clip and not clip.media.info.is_still else None)
+    if known and not event.is_flopped and (settled or not event.is_reframed):
+        engine.shelf.discard_still(still)
+        return known
+    # Named by its picture, so that a later search from the same frame finds its verdicts.
+    digest = hashlib.sha256(signatures[0].tobytes() + bytes([event.is_flopped])).hexdigest()
+    if (point := engine.shelf.known_still(digest)) is None:
+        on_progress("loading", "the model", 0)
+        info = await engine.pool.run(Analyse(still, arrays_of_still(still)), Lane.QUERY)
+        point = engine.shelf.add_still(digest, still, info, known.source if known else None)
+    engine.shelf.discard_still(still)
+    return Subject(spot, known.source, known.is_approximate, point) if known else Subject(spot, None, still=point)
+
+
+def _settled(engine: Engine, spot: Spot, clip: Clip, signatures: list[Bytes]) -> Subject | None:
+    info, source = clip.media.info, spot.event.source
+    guess = min(max(spot.event.frame_at(spot.seconds, info), 0), info.frames - 1)
+    reach = round(source.reach * info.clock.rate)
+    with engine.shelf.arrays(clip.media.id) as record:
+        found = settle(signatures, record, range(max(guess - reach, 0), min(guess + reach + 1, info.frames)), guess)
+    if found is None:
+        return None
+    is_borne_out = source.doubts_only_origin and found.frame == guess
+    return Subject(spot, Point(clip, found.frame), bool(reach) and not (found.is_exact or is_borne_out))
