@@ -8,7 +8,6 @@ import functools
 import os
 import statistics
 import tempfile
-import time
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from pathlib import Path
@@ -83,26 +82,30 @@ def report(title: str, times: Iterable[float]) -> None:
     print(f"  {title}: median {1000 * median:.0f} ms, worst {1000 * worst:.0f} ms")
 
 
-def time_presses(title: str, park: Callable[[int], object], press: Callable[[], object]) -> None:
+def time_presses(title: str, park: Callable[[int], object], press: Callable[[], object], page: Any) -> None:
     times = []
     for frame in playheads():
         park(frame)
         times.append(seconds_for(press))
-        time.sleep(0.5)
+        page.wait_for_timeout(1000)  # in a plain sleep, the fake Premiere could not finish its thumbnails
     report(title, times)
 
 
 def time_bridges(home: Home, browser: Any, scene: Any, folder: Path) -> None:
-    bench, app = Bench(Segue(home.folder), Menu(home, folder)), Resolve(scene)
+    bench, app, page = Bench(Segue(home.folder), Menu(home, folder)), Resolve(scene), browser.new_page()
     for title, script in (("Resolve, Python", "Find Match"), ("Resolve, Lua", "Lua")):
-        time_presses(title, functools.partial(setattr, scene, "playhead"), functools.partial(bench.find, app, script))
+        time_presses(
+            title, functools.partial(setattr, scene, "playhead"), functools.partial(bench.find, app, script), page
+        )
     bench.close()
-    panel = Panel(page := browser.new_page(), home, scene, folder / "panel")
+    panel = Panel(page, home, scene, folder / "panel")
     press = """() => new Promise((done) => {
         document.querySelector('#find').click();
         new MutationObserver(done).observe(document.body, {attributes: true});
     })"""
-    time_presses("Premiere", lambda frame: panel.set(playhead=ticks(frame, scene.rate)), lambda: page.evaluate(press))
+    time_presses(
+        "Premiere", lambda frame: panel.set(playhead=ticks(frame, scene.rate)), lambda: page.evaluate(press), page
+    )
     assert panel.query
     page.close()
 

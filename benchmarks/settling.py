@@ -21,7 +21,7 @@ from segue.matching.settle import settle
 from segue.media.render import Renderer
 from segue.media.video import Video
 
-STILLS_EACH = 12
+STILLS_EACH = 30
 
 
 def exported(rgb: Bytes, random: np.random.Generator) -> Bytes:

@@ -13,7 +13,8 @@ _BLOCK_FRAMES = 4096
 _SHORTLIST = 64
 _LEAST_ROUGH_LIKENESS = 0.5
 # Of the still's detail, the share that the best frame may leave unexplained. A dissolve or a punch-in leaves more.
-_MOST_MISFIT = 0.06
+_MOST_MISFIT = 0.028
+_OUTLIER = 0.02
 # Frames whose misfits are this close cannot be told apart.
 _TIE_RATIO, _TIE_NOISE = 1.1, 2e-4
 
@@ -61,7 +62,7 @@ def _misfit(still: Bytes, frame: Bytes, seen: Array) -> float:
     curve = np.polynomial.polynomial.polyvander(frame / 128 - 1, 3)
     residue = still - curve @ np.linalg.lstsq(curve, still.astype(float))[0]
     left, whole = (np.square(_detail(cells, seen)) for cells in (residue, still - still.mean()))
-    return float(np.minimum(left, 4 * whole.mean() * _MOST_MISFIT).mean() / whole.mean())
+    return float(_OUTLIER * np.log1p(left / (_OUTLIER * whole.mean())).mean())
 
 
 def _detail(cells: Array, seen: Array) -> Array:
