@@ -1,4 +1,4 @@
-"""A checksum at the end of each sheet and timeline that Segue writes.
+"""A checksum at the end of each sheet, timeline and video that Segue writes.
 
 It proves that a file is Segue's own and has not been changed since, and only such a file is ever replaced. It is spelt
 in spaces and tabs, which JSON, JPEG and PNG readers all pass over, so a timeline gains nothing but its markers.
@@ -12,6 +12,7 @@ from pathlib import Path
 from segue.errors import SegueError, WrongCallError
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png")
+VIDEO_SUFFIX = ".mp4"
 _BITS = 256
 _SPELLING = bytes.maketrans(b"01", b" \t")
 _LARGEST_EXPORT_BYTES = 1 << 30
@@ -20,6 +21,11 @@ _LARGEST_EXPORT_BYTES = 1 << 30
 def sealed(content: bytes) -> bytes:
     digest = int.from_bytes(hashlib.sha256(content).digest())
     return content + f"{digest:0{_BITS}b}".encode().translate(_SPELLING)
+
+
+def sealed_video(mp4: bytes) -> bytes:
+    """An MP4 is all boxes, so its seal goes in one that players skip."""
+    return sealed(mp4 + (8 + _BITS).to_bytes(4) + b"free")
 
 
 def ends_with_seal(path: Path) -> bool:

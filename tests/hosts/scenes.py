@@ -128,8 +128,9 @@ def take(path, sample, frame, rate=PAL, timecode=None, start_count=0, is_flopped
 
     def lit(number):
         canvas = picture.copy()
-        cv2.circle(canvas, (24, 45 + number * 7 % 180), 16, (255, 255, 255), -1)
-        cv2.circle(canvas, (456, 45 + number * 3 // 2), 16, (255, 255, 255), -1)
+        for centre in ((24, 55 + number * 11 % 160), (456, 45 + number * 3 // 2)):
+            cv2.circle(canvas, centre, 22, (0, 0, 0), -1)
+            cv2.circle(canvas, centre, 13, (255, 255, 255), -1)
         return canvas
 
     silent = path.with_name(f"silent{path.suffix}")

@@ -8,6 +8,8 @@ import pytest
 
 from segue.home import Home
 from segue.shipped import PLUGINS
+from segue.v1 import segue_pb2 as api
+from tests.driver import wait_until
 from tests.hosts.premiere import TICKS, ticks
 from tests.hosts.scenes import NTSC, NTSC_FILM, PAL, Clip, Media, Track
 
@@ -229,3 +231,24 @@ def test_the_panel_asks_nothing_of_uxp_that_it_lacks(open_panel, media, tmp_path
     assert manifest["host"] == {"app": "premierepro", "minVersion": "26.3.0"}
     style = re.sub(r"/\*.*?\*/", "", (PLUGINS / "premiere/panel/style.css").read_text())
     assert not re.search(r"grid|gap:|transition|animation|text-transform|[ ;{]font:", style)
+
+
+def test_a_new_clip_jumps_the_queue_and_shows_its_progress(open_panel, media, fresh, long_take):
+    client = fresh.client()
+    client.call("QueueIndex", api.QueueIndexRequest(paths=[str(long_take)]))
+    wait_until(
+        lambda: [
+            one
+            for one in client.call("Watch", api.WatchRequest()).work
+            if one.fraction > 0.05 and one.stage == "indexing"
+        ]
+    )
+    (bin_worker,) = fresh.workers()
+    bin_worker.suspend()
+    try:
+        panel = open_panel(media.scene(), fresh.home)
+        panel.page.get_by_role("button", name="Find Match").click()
+        panel.page.get_by_text("indexing take 25.mov").wait_for()
+        assert "Not searched: 1 clip" in panel.sentence() and panel.query.endswith("10:00:01:18")
+    finally:
+        bin_worker.resume()

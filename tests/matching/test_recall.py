@@ -13,6 +13,7 @@ from segue.matching.find import find_matches
 from segue.matching.framing import Framing
 from segue.matching.kind import unit_rows
 from segue.matching.match import Query, Wish
+from segue.matching.scope import Scope
 from segue.media.info import MediaInfo
 from segue.media.timecode import Clock
 
@@ -55,7 +56,8 @@ def library():
 
 def test_a_match_is_found_once_from_behind_fifty_takes_of_the_query(library):
     corpus, takes = library
-    answer = find_matches(corpus, Query(Point(corpus.clip("take 0"), 0)), takes["take 0"], WISH, None, lambda _: True)
+    query = Query(Point(corpus.clip("take 0"), 0))
+    answer = find_matches(corpus, query, WISH, Scope(), lambda name: nullcontext(takes[name]), lambda _: True)
     assert [match.incoming.clip.media.id.split()[0] for match in answer.matches] == ["match"]
 
 
@@ -63,7 +65,7 @@ def test_a_match_is_found_once_from_behind_fifty_takes_of_the_query(library):
 def test_pairs_list_two_setups_once_however_many_takes_they_have(library, monkeypatch, partition_above):
     monkeypatch.setattr(pairs, "_PARTITION_ABOVE", partition_above)
     corpus, takes = library
-    search = pairs.PairSearch(corpus, Wish(Framing(), 500, False), lambda _: None)
+    search = pairs.PairSearch(corpus, Wish(Framing(), 500, False), Scope(), lambda _: None)
     matches = search.run(list(map(corpus.clip, takes)), lambda name: nullcontext(takes[name])).matches
     sides = [sorted(side.clip.media.id.split()[0] for side in (one.outgoing, one.incoming)) for one in matches]
     assert sides.count(["match", "take"]) == 1 and ["take", "take"] not in sides

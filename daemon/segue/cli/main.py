@@ -1,5 +1,6 @@
 """The `segue` command. It exits with 0 for success, 1 when some of the work failed, and 2 for a wrong call."""
 
+import functools
 import io
 import json
 import sys
@@ -15,7 +16,16 @@ from segue.cli import report, setup
 from segue.cli.client import connect, stop_daemon
 from segue.cli.demo import run_demo
 from segue.cli.exports import Destinations
-from segue.cli.options import PATH, json_option, kind_option, search_options
+from segue.cli.options import (
+    PATH,
+    json_option,
+    kind_option,
+    length_option,
+    list_options,
+    not_in_option,
+    search_options,
+    within_option,
+)
 from segue.cli.progress import progress_display
 from segue.errors import SegueError, WrongCallError
 from segue.home import Home
@@ -53,16 +63,19 @@ def shots(file: Path, as_json: bool) -> int:
 @segue.command()
 @click.argument("file", type=PATH)
 @click.option("--at", default="", metavar="AT", help="The file's timecode, 48f or 2.5s. The default is the middle.")
-@click.option("--in", "within", multiple=True, type=PATH, help="Search only this file or folder. May be repeated.")
+@click.option("--into", is_flag=True, help="Find shots to cut from, into that frame.")
+@within_option
+@list_options
 @search_options
-def find(file: Path, at: str, within: tuple[Path, ...], **options: Any) -> int:
+def find(file: Path, at: str, into: bool, within: tuple[Path, ...], **options: Any) -> int:
     """Find shots to cut to from one frame of FILE."""
-    request = api.FindRequest(path=str(file), at=at, within=map(str, within))
-    return _search("Find", request, report.print_find, **options)
+    request = api.FindRequest(path=str(file), at=at, into=into, within=map(str, within))
+    return _search("Find", request, functools.partial(report.print_find, into=into), **options)
 
 
 @segue.command()
 @click.argument("paths", nargs=-1, type=PATH)
+@list_options
 @search_options
 def pairs(paths: tuple[Path, ...], **options: Any) -> int:
     """Find the best match cuts among PATHS, or in the whole library."""
@@ -70,10 +83,24 @@ def pairs(paths: tuple[Path, ...], **options: Any) -> int:
 
 
 @segue.command()
+@click.argument("paths", nargs=-1, type=PATH)
+@click.option("--shots", type=int, default=6, metavar="N", help="How many shots (6).")
+@click.option("--from", "first", type=PATH, metavar="FILE", help="Start with this file.")
+@click.option("--at", default="", metavar="AT", help="Its last frame before the first cut.")
+@search_options
+def chain(paths: tuple[Path, ...], shots: int, first: Path | None, at: str, **options: Any) -> int:
+    """Build a run of shots from different scenes, each matching the next and each --length long (1 s)."""
+    request = api.ChainRequest(within=map(str, paths), shots=shots or -1, path=str(first or ""), at=at)
+    return _search("Chain", request, report.print_pairs, **options)
+
+
+@segue.command()
 @click.argument("timeline", type=PATH)
 @click.option("-o", "--output", required=True, type=PATH, metavar="OUT", help="Where to write it, as .otio.")
 @click.option("--rate", default="", metavar="RATE", help="An EDL's frame rate, such as 23.976 or 25.")
-@click.option("--in", "within", multiple=True, type=PATH, help="Search only this file or folder. May be repeated.")
+@within_option
+@not_in_option
+@length_option
 @kind_option
 @click.option("--top", type=click.IntRange(1, 500), default=5, metavar="N", help="How many a marker lists (5).")
 @click.option("--alternatives", is_flag=True, help="Add a disabled track with each clip's best match.")
@@ -83,6 +110,8 @@ def mark(
     output: Path,
     rate: str,
     within: tuple[Path, ...],
+    not_in: tuple[Path, ...],
+    length: float,
     by: str,
     top: int,
     alternatives: bool,
@@ -91,9 +120,9 @@ def mark(
     """Mark each clip of an .otio, .edl, .xml or .aaf with what would cut well from its last frame."""
     if output.exists() and timeline.exists() and output.samefile(timeline):
         raise WrongCallError(f"{output} is the timeline itself, which Segue never writes over. Choose another name.")
-    destinations = Destinations(output, None)
+    destinations = Destinations(output)
     destinations.check()
-    options = api.SearchOptions(kind=by, top=top)
+    options = api.SearchOptions(kind=by, top=top, length=length, not_in=map(str, not_in))
     request = api.MarkRequest(
         path=str(timeline), rate=rate, within=map(str, within), options=options, alternatives=alternatives
     )
@@ -148,22 +177,28 @@ def _stream(method: str, request: Any) -> Any:
 
 def _search(
     method: str,
-    request: api.FindRequest | api.PairsRequest,
+    request: api.FindRequest | api.PairsRequest | api.ChainRequest,
     print_table: Callable[[Any], None],
     *,
     by: str,
-    top: int,
-    everything: bool,
+    length: float,
+    not_in: tuple[Path, ...],
     otio: Path | None,
     sheet: Path | None,
+    preview: Path | None,
     as_json: bool,
+    top: int = 0,
+    everything: bool = False,
 ) -> int:
-    destinations = Destinations(otio, sheet)
+    destinations = Destinations(otio, sheet, preview)
     destinations.check()
-    options = api.SearchOptions(kind=by, top=top, all=everything, otio=bool(otio), sheet=destinations.sheet_format)
+    options = api.SearchOptions(kind=by, top=top, all=everything, length=length, not_in=map(str, not_in))
+    options.otio, options.sheet, options.preview = bool(otio), destinations.sheet_format, bool(preview)
     request.options.CopyFrom(options)
     result = _stream(method, request)
-    hints = ["--all lists weak matches too."] * (result.note.startswith("No good") and not (everything or as_json))
+    hints = ["--all lists weak matches too."] * (
+        result.note.startswith("No good") and bool(top) and not (everything or as_json)
+    )
     return _show(result, print_table, as_json, [*hints, *destinations.save(result.exports)])
 
 

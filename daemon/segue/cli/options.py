@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -28,15 +29,44 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 kind_option = click.option("--by", default="", metavar="KIND", help="framing (the default) or motion.")
 
 
-def search_options(command: Command) -> Command:
-    options = (
-        kind_option,
-        click.option("--top", type=click.IntRange(1, 500), default=10, metavar="N", help="How many to list (10)."),
-        click.option("--all", "everything", is_flag=True, help="Also list weak matches and near-duplicates."),
-        click.option("--otio", type=PATH, metavar="OUT", help="Write the cuts as a timeline (.otio)."),
-        click.option("--sheet", type=PATH, metavar="OUT", help="Draw the cuts on a contact sheet (.jpg or .png)."),
-        json_option,
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+class _Seconds(click.ParamType[float]):
+    name = "seconds"
+
+    def convert(self, value: str | float, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            return float(str(value).strip().removesuffix("s").replace(",", "."))
+        except ValueError:
+            self.fail(f"{value!r} is not a length. Give seconds, such as 2 or 1.5s.", param, ctx)
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+within_option = click.option(
+    "--in",
+    "within",
+    multiple=True,
+    type=PATH,
+    help="Search only this file, folder or selects timeline. May be repeated.",
+)
+not_in_option = click.option(
+    "--not-in",
+    multiple=True,
+    type=PATH,
+    help="Leave out this file or folder, or what this timeline uses. May be repeated.",
+)
+length_option = click.option("--length", type=_Seconds(), default=0.0, help="Seconds that a match must have to play.")
+list_options = _together(
+    click.option("--top", type=click.IntRange(1, 500), default=10, metavar="N", help="How many to list (10)."),
+    click.option("--all", "everything", is_flag=True, help="Also list weak matches and near-duplicates."),
+)
+search_options = _together(
+    kind_option,
+    length_option,
+    not_in_option,
+    click.option("--otio", type=PATH, metavar="OUT", help="Write the cuts as a timeline (.otio)."),
+    click.option("--sheet", type=PATH, metavar="OUT", help="Draw the cuts on a contact sheet (.jpg or .png)."),
+    click.option("--preview", type=PATH, metavar="OUT", help="Render the cuts to a video (.mp4)."),
+    json_option,
+)

@@ -53,9 +53,10 @@ def print_shots(result: api.ShotsResult) -> None:
     _print_table(("In", "Out", "First frame", "Frames"), rows)
 
 
-def print_find(result: api.FindResult) -> None:
+def print_find(result: api.FindResult, into: bool) -> None:
     names = _short_names([result.query, *result.matches])
-    print(f"From {names[result.query.path]} at {result.query.timecode}" + (", cut to:" if result.matches else ""))
+    opening, lead = ("Into", ", cut from:") if into else ("From", ", cut to:")
+    print(f"{opening} {names[result.query.path]} at {result.query.timecode}{lead * bool(result.matches)}")
     rows = [(names[one.path], one.timecode, f"{one.score:.2f}", one.why) for one in result.matches]
     _print_table(("Clip", "Timecode", "Score", "Why"), rows, result.note)
 
@@ -121,3 +122,5 @@ def _print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], note
     with console.capture() as drawn:
         console.print(table)
     print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+    if note:
+        print(note)

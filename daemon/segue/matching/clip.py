@@ -36,6 +36,9 @@ class Clip:
         has_room = self.shot_edges[shots + 1] - self.moment_frames >= self._least_frames_in_view
         return np.flatnonzero(has_room | (np.diff(shots, prepend=-1) > 0))
 
+    def outgoing_moments(self) -> Integers:
+        return np.flatnonzero(self.outgoing_frames >= 0)
+
     @cached_property
     def outgoing_frames(self) -> Integers:
         """For each moment, the frame to cut away on, or -1.

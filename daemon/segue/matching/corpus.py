@@ -1,7 +1,8 @@
 """Every moment of the library, held in memory for searching."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,12 +12,14 @@ from segue.arrays import Array, Flags, Integers
 from segue.library.catalogue import Media
 from segue.matching.clip import Clip
 from segue.matching.column import Column
-from segue.matching.kind import Side, unit_rows
+from segue.matching.kind import Kind, Side, unit_rows
 from segue.matching.kinds import KINDS
 from segue.matching.recall import CueIndex
 
 # The cosine between backbone embeddings from which two moments, or two shots, show one set-up.
 _SAME_SETUP = 0.72
+
+OpenRecord = Callable[[str], AbstractContextManager[Record]]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,9 @@ class Corpus:
 
     def __init__(self) -> None:
         self.indexes = {name: CueIndex(kind.dimensions) for name, kind in KINDS.items()}
+        """Of the moments that can be cut to."""
+        self._outgoing: dict[str, tuple[CueIndex, int]] = {}
+        self._catching_up = threading.Lock()
         self._adding = threading.Lock()
         self._numbers: dict[str, int] = {}
         self._clips: list[Clip] = []
@@ -63,6 +69,18 @@ class Corpus:
                 index.add(first + incoming[cues[name].positions], cues[name])
             self._numbers[media.id] = number
 
+    def outgoing_index(self, kind: Kind, open_record: OpenRecord) -> CueIndex:
+        """Of the moments that can be cut from. Few searches want it, so it is made, and kept up, when one does."""
+        with self._catching_up:
+            index, done = self._outgoing.get(kind.name) or (CueIndex(kind.dimensions), 0)
+            for clip in self._clips[done : len(self)]:
+                moments = clip.outgoing_moments()
+                with open_record(clip.media.id) as record:
+                    cues = kind.cues(clip, record, clip.outgoing_frames[moments], Side.OUTGOING)
+                index.add(self.first_moment(clip) + moments[cues.positions], cues)
+                self._outgoing[kind.name] = index, (done := done + 1)
+            return index
+
     def media_ids(self) -> list[str]:
         return list(self._numbers)
 
@@ -71,6 +89,11 @@ class Corpus:
 
     def first_moment(self, clip: Clip) -> int:
         return self._first_moments[self._numbers[clip.media.id]]
+
+    def moment_near(self, point: Point) -> int:
+        """-1 if its shot has none."""
+        (nearest,) = point.clip.moments_near(np.array([point.frame])).tolist()
+        return nearest if nearest < 0 else self.first_moment(point.clip) + nearest
 
     def point(self, moment: int, side: Side = Side.INCOMING) -> Point:
         number = self._clip_numbers.rows[moment]

@@ -16,6 +16,10 @@ class Side(Enum):
     OUTGOING = "outgoing"
     INCOMING = "incoming"
 
+    @property
+    def other(self) -> "Side":
+        return Side.INCOMING if self is Side.OUTGOING else Side.OUTGOING
+
 
 @dataclass(frozen=True)
 class Cues:
@@ -67,9 +71,9 @@ class Kind(ABC):
     def sketch(self, detail: Array) -> Array:
         """What to draw on a contact sheet: a map of labels to outline, or a field of arrows."""
 
-    def query_cues(self, clip: Clip, record: Record, frame: int, playback: Playback) -> Cues:
+    def query_cues(self, clip: Clip, record: Record, frame: int, side: Side, playback: Playback) -> Cues:
         """A kind that looks at one frame can pass over the playback: a flopped clip is given to it as a still."""
-        return self.cues(clip, record, np.array([frame]), Side.OUTGOING)
+        return self.cues(clip, record, np.array([frame]), side)
 
     def score(self, outgoing: Array, incoming: Array) -> float:
         return math.prod(self.parts(outgoing, incoming).values())

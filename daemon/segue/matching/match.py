@@ -6,7 +6,7 @@ import numpy as np
 
 from segue.arrays import Array, Flags, Integers
 from segue.matching.corpus import Corpus, Point
-from segue.matching.kind import Kind, Playback
+from segue.matching.kind import Kind, Playback, Side
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Query:
     playback: Playback = field(default_factory=Playback)
     source: Point | None = None
     """The library's frame that such a still was made from, if that is known."""
+    side: Side = Side.OUTGOING
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,9 @@ class Match:
     incoming: Point
     details: tuple[Array, Array]
 
+    def at(self, side: Side) -> Point:
+        return self.outgoing if side is Side.OUTGOING else self.incoming
+
     @property
     def score(self) -> float:
         return self.kind.score(*self.details)
@@ -64,8 +68,8 @@ class Answer:
 NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that has some.")
 
 
-def no_good_matches(wish: Wish) -> Answer:
+def no_good_matches(wish: Wish, has_limits: bool) -> Answer:
+    advice = "Ease the limits on length and frames" if has_limits else "Index more footage"
     return Answer(
-        [],
-        f"No good {wish.kind.name} match was found between different set-ups. Index more footage, or try another kind.",
+        [], f"No good {wish.kind.name} match was found between different set-ups. {advice}, or try another kind."
     )

@@ -30,7 +30,7 @@ class Motion(Kind):
     good_score = 0.5
     needs_time = True
     nothing_here = (
-        "Nothing moves steadily in the half second up to this frame, so it has no motion match. "
+        "Nothing moves steadily in the half second that meets the cut at this frame, so it has no motion match. "
         "Try a frame of video during a move, or match by framing."
     )
 
@@ -56,9 +56,9 @@ class Motion(Kind):
         positions = np.flatnonzero((counts >= _FEWEST_INTERVALS[side]) & steady & (_speed(fields) >= _STILL_SPEED))
         return Cues(positions, _vectors(fields[positions]), list(fields[positions].astype(np.float16)))
 
-    def query_cues(self, clip: Clip, record: Record, frame: int, playback: Playback) -> Cues:
+    def query_cues(self, clip: Clip, record: Record, frame: int, side: Side, playback: Playback) -> Cues:
         """In reverse, what leads into the cut is what follows the frame in the file."""
-        cues = self.cues(clip, record, np.array([frame]), Side.INCOMING if playback.speed < 0 else Side.OUTGOING)
+        cues = self.cues(clip, record, np.array([frame]), side.other if playback.speed < 0 else side)
         if not cues.details or not playback.speed:
             return Cues.none()
         fields = np.array(cues.details, np.float32) * np.float32(playback.speed)

@@ -2,17 +2,16 @@
 
 import heapq
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 
 import numpy as np
 
-from segue.analysis.record import Record
 from segue.arrays import Integers
 from segue.matching.clip import Clip
-from segue.matching.corpus import Corpus
+from segue.matching.corpus import Corpus, OpenRecord, Point
 from segue.matching.kind import Side
 from segue.matching.match import NO_MEDIA, Answer, Match, Wish, no_good_matches
 from segue.matching.recall import CueIndex
+from segue.matching.scope import Scope
 
 _PARTITION_ABOVE = 20_000
 _QUERIES_AT_ONCE = 512
@@ -26,11 +25,11 @@ _MOST_USES_OF_A_SETUP = 2
 class PairSearch:
     """`on_progress` is given the share done, and may raise to stop the search."""
 
-    def __init__(self, corpus: Corpus, wish: Wish, on_progress: Callable[[float], None]) -> None:
-        self._corpus, self._wish, self._on_progress = corpus, wish, on_progress
+    def __init__(self, corpus: Corpus, wish: Wish, scope: Scope, on_progress: Callable[[float], None]) -> None:
+        self._corpus, self._wish, self._scope, self._on_progress = corpus, wish, scope, on_progress
         self._outgoing, self._incoming = CueIndex(wish.kind.dimensions), CueIndex(wish.kind.dimensions)
 
-    def run(self, clips: list[Clip], open_record: Callable[[str], AbstractContextManager[Record]]) -> Answer:
+    def run(self, clips: list[Clip], open_record: OpenRecord) -> Answer:
         if not clips:
             return NO_MEDIA
         kind = self._wish.kind
@@ -38,9 +37,13 @@ class PairSearch:
             self._on_progress(0.4 * done / len(clips))
             with open_record(clip.media.id) as record:
                 for side, index, frames, moments in (
-                    (Side.OUTGOING, self._outgoing, clip.outgoing_frames, np.flatnonzero(clip.outgoing_frames >= 0)),
+                    (Side.OUTGOING, self._outgoing, clip.outgoing_frames, clip.outgoing_moments()),
                     (Side.INCOMING, self._incoming, clip.moment_frames, clip.incoming_moments()),
                 ):
+                    if self._scope.goes_by_frame:
+                        moments = moments[
+                            [self._scope.admits(Point(clip, at), side) for at in frames[moments].tolist()]
+                        ]
                     cues = kind.cues(clip, record, frames[moments], side)
                     index.add(self._corpus.first_moment(clip) + moments[cues.positions], cues)
         if len(self._incoming) > _PARTITION_ABOVE:
@@ -50,7 +53,7 @@ class PairSearch:
         ]
         scored.sort(key=lambda one: (-one[0], *one[1:]))
         matches = list(self._choose([(a, b) for score, a, b in scored if self._wish.is_strong_enough(score)]))
-        return Answer(matches) if matches else no_good_matches(self._wish)
+        return Answer(matches) if matches else no_good_matches(self._wish, self._scope.goes_by_frame)
 
     def _recall(self) -> list[tuple[float, int, int]]:
         """The likeliest pairs of an outgoing and an incoming row, as a heap."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from segue.errors import NotFoundError, WrongCallError
-from segue.seal import IMAGE_SUFFIXES, ends_with_seal
+from segue.seal import IMAGE_SUFFIXES, VIDEO_SUFFIX, ends_with_seal
 
 _MEDIA_SUFFIXES = frozenset(
     ".3gp .ari .arri .arx .avi .braw .cine .crm .dv .flv .m2t .m2ts .m2v .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf "
@@ -76,8 +76,8 @@ def _walk(top: Path, listing: Listing, seen_folders: set[Path]) -> None:
             elif (suffix := path.suffix.lower()) in _SIDECAR_SUFFIXES:
                 continue
             elif path.is_file():
-                # Segue's own contact sheets show library frames, and would match them.
-                if not (suffix in IMAGE_SUFFIXES and ends_with_seal(path)):
+                # Segue's own contact sheets and previews show library frames, and would match them.
+                if not (suffix in (*IMAGE_SUFFIXES, VIDEO_SUFFIX) and ends_with_seal(path)):
                     listing.files.setdefault(path.resolve(), suffix in _MEDIA_SUFFIXES)
             elif suffix in _MEDIA_SUFFIXES:
                 path.stat()  # names the cause for a link that leads nowhere

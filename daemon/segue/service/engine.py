@@ -1,7 +1,6 @@
 """What every handler works with."""
 
 import asyncio
-from collections.abc import Collection
 from pathlib import Path
 
 from segue.errors import MediaError, OutOfRangeError
@@ -12,6 +11,7 @@ from segue.matching.corpus import Corpus
 from segue.matching.find import find_matches
 from segue.matching.kinds import kind_named
 from segue.matching.match import Answer, Query, Wish
+from segue.matching.scope import Scope
 from segue.media.scan import existing_file
 from segue.service.indexer import Indexer, OnProgress, Outcome
 from segue.service.pool import Pool
@@ -37,12 +37,11 @@ class Engine:
             raise MediaError(f"{path}: {outcome.failures[path]}.")
         return self.corpus.clip(outcome.media_ids[path]), outcome
 
-    async def find(self, query: Query, wish: Wish, within: Collection[str] | None, results: Results) -> Answer:
-        def search() -> Answer:
-            with self.shelf.arrays(query.point.clip.media.id) as record:
-                return find_matches(self.corpus, query, record, wish, within, results.is_listable)
+    def matches(self, query: Query, wish: Wish, scope: Scope, results: Results) -> Answer:
+        return find_matches(self.corpus, query, wish, scope, self.shelf.arrays, results.is_listable)
 
-        return await asyncio.to_thread(search)
+    async def find(self, query: Query, wish: Wish, scope: Scope, results: Results) -> Answer:
+        return await asyncio.to_thread(self.matches, query, wish, scope, results)
 
 
 def wish_of(options: api.SearchOptions, default_top: int = DEFAULT_TOP) -> Wish:

@@ -16,7 +16,7 @@ from segue.errors import MediaError
 from segue.media.render import Renderer
 from segue.media.sound import SAMPLE_RATE, read_sound
 from segue.media.video import Video
-from segue.service.jobs import Footage, Run
+from segue.service.jobs import Footage, Report, Run
 
 HEIGHT = 432
 _WIDEST, _NARROWEST = 2.4, 16 / 9
@@ -36,26 +36,28 @@ def draw_frames(runs: tuple[Run, ...], height: int | None) -> bytes:
     return cv2.imencode(".jpg", np.hstack(frames)[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 85))[1].tobytes()
 
 
-def draw_preview(runs: tuple[Run, ...], rate: Fraction) -> bytes:
-    """Both sides at one height and centred, which is how they are compared."""
-    pictures = [picture for run in runs for picture in pictures_of(run)]
-    width = 2 * round(min(max(pictures[0].shape[1], HEIGHT * _NARROWEST), HEIGHT * _WIDEST) / 2)
+def draw_preview(runs: tuple[Run, ...], rate: Fraction, on_progress: Report) -> bytes:
+    """Every shot at one height and centred, which is how they are compared. One is held in memory at a time."""
+    width = 2 * round(min(max(pictures_of(runs[0])[0].shape[1], HEIGHT * _NARROWEST), HEIGHT * _WIDEST) / 2)
     content = io.BytesIO()
     with av.open(content, "w", "mp4") as output:
         video = output.add_stream("libx264", rate, _VIDEO_OPTIONS, width=width, height=HEIGHT, pix_fmt="yuv420p")
         video.codec_context.colorspace = video.codec_context.color_primaries = video.codec_context.color_trc = 1
         audio = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
-        scaler = VideoReformatter()
-        for number, picture in enumerate(pictures):
-            rgb = av.VideoFrame.from_ndarray(centred(picture, width), "rgb24")
-            frame = scaler.reformat(
-                rgb, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
-            )
-            frame.pts = number
-            output.mux(video.encode(frame))
-        sound = av.AudioFrame.from_ndarray(np.hstack([_sound(run, rate) for run in runs]), "fltp", "stereo")
-        sound.rate, sound.pts = SAMPLE_RATE, 0
-        output.mux([*video.encode(), *audio.encode(sound), *audio.encode()])
+        scaler, numbers, samples = VideoReformatter(), itertools.count(), 0
+        for done, run in enumerate(runs):
+            on_progress(done / len(runs))
+            for picture in pictures_of(run):
+                rgb = av.VideoFrame.from_ndarray(centred(picture, width), "rgb24")
+                frame = scaler.reformat(
+                    rgb, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+                )
+                frame.pts = next(numbers)
+                output.mux(video.encode(frame))
+            sound = av.AudioFrame.from_ndarray(_sound(run, rate), "fltp", "stereo")
+            sound.rate, sound.pts, samples = SAMPLE_RATE, samples, samples + sound.samples
+            output.mux(audio.encode(sound))
+        output.mux([*video.encode(), *audio.encode()])
     return content.getvalue()
 
 

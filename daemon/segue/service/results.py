@@ -1,6 +1,6 @@
 """Turning matches into what a client is given: positions, a timeline and a contact sheet."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from segue.errors import NotFoundError
 from segue.library.catalogue import Location, Presence
 from segue.matching.clip import Clip
 from segue.matching.corpus import Point
+from segue.matching.kind import Side
 from segue.matching.match import Match
 from segue.service.indexer import Outcome
 from segue.service.jobs import Footage, Panel, Run, SheetRow
@@ -52,8 +53,8 @@ class Results:
             media_id=point.clip.media.id,
         )
 
-    def match(self, match: Match) -> api.Match:
-        at = self.position(match.incoming)
+    def match(self, match: Match, side: Side) -> api.Match:
+        at = self.position(match.at(side))
         return api.Match(
             path=at.path,
             frame=at.frame,
@@ -84,7 +85,7 @@ class Results:
         path = None if location.is_offline else location.path
         return Footage(media.id, path, media.info.seekable, (crop[0], crop[1]), thumbnail)
 
-    def sheet_rows(self, matches: list[Match]) -> list[SheetRow]:
+    def sheet_rows(self, matches: Sequence[Match]) -> list[SheetRow]:
         return [
             SheetRow(
                 f"{rank}.  {match.kind.name} {match.score:.2f}:  {match.why}",

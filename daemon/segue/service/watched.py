@@ -5,7 +5,6 @@ import contextlib
 import itertools
 import logging
 import os
-import re
 from pathlib import Path
 
 from segue.errors import SegueError
@@ -14,13 +13,13 @@ from segue.seal import may_write, write_whole
 from segue.service.calls import foreseen
 from segue.service.handlers.marks import Marks
 from segue.service.mailbox import Mailbox
+from segue.timeline.reading import RATE_IN_NAME_ADVICE, rate_in_name
 from segue.v1 import segue_pb2 as api
 
 # It is one small local folder, and a look at it costs less than an event library's thread.
 _LOOK_SECONDS = 0.1
 _LOOKS_UNTIL_WHOLE = 10
 _NO_TIMELINES = ("marked", "desktop.ini", "thumbs.db")
-_RATE_IN_NAME = re.compile(r"(\d+(?:[.,]\d+)?) ?fps", re.IGNORECASE)
 
 
 class WatchedFolder:
@@ -74,10 +73,9 @@ class WatchedFolder:
 
     async def _mark(self, path: Path) -> str:
         """Gives a report for whoever put it there."""
-        rate = _RATE_IN_NAME.search(path.name)
         try:
-            request = api.MarkRequest(path=str(path), rate=rate[1] if rate else "")
-            result = await self._marks.mark(request, lambda *_: None, 'Put it in the name, as in "Reel 1 25fps.edl".')
+            request = api.MarkRequest(path=str(path), rate=rate_in_name(path))
+            result = await self._marks.mark(request, lambda *_: None, RATE_IN_NAME_ADVICE)
         except Exception as error:
             return f"{foreseen(error)}{os.linesep}"
         stem = path.stem if path.suffix.lower() == ".otio" else path.name

@@ -78,7 +78,7 @@ def _perform(job: Job[Any], models: Path, cores: int, report: Report) -> object:
         case jobs.DrawFrames(runs, height):
             return draw_frames(runs, height)
         case jobs.DrawPreview(runs, rate):
-            return draw_preview(runs, rate)
+            return draw_preview(runs, rate, report)
         case jobs.SignStill(path, is_flopped):
             return still_signatures(path, is_flopped)
         case jobs.MeasureCover(path):

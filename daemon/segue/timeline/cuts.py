@@ -1,6 +1,7 @@
 """Match cuts as OTIO clips, and as a timeline that plays each one."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 import opentimelineio as otio
 
@@ -14,46 +15,56 @@ _TIMELINE_START = "01:00:00:00"
 
 def cuts_timeline(name: str, cuts: Sequence[Cut]) -> bytes:
     """Each cut's outgoing clip and then its incoming one, so that a query plays again before each of its matches."""
-    sides = [side for cut in cuts for side in (cut.outgoing, cut.incoming)]
-    rate = next((side for side in sides if not side.info.is_still), sides[0]).info.clock.rate
-    clock = Clock.starting_at(timeline_rate(rate), _TIMELINE_START)
-    track = otio.schema.Track("Match cuts", kind=otio.schema.TrackKind.Video)
+    clock, clips = _clock_for(cuts), []
     for cut in cuts:
-        track.append(_outgoing_clip(cut.outgoing, [one for one in cuts if one.outgoing == cut.outgoing], clock))
-        track.append(incoming_clip(cut, clock, clock.frames_in(SECONDS_EACH_SIDE)))
-    return otio_bytes(otio.schema.Timeline(name, [track], _range(clock.source_range(range(1))).start_time))
+        clips.append(_outgoing_clip([one for one in cuts if one.outgoing == cut.outgoing], clock, SECONDS_EACH_SIDE))
+        clips.append(incoming_clip(cut, clock, SECONDS_EACH_SIDE))
+    return _timeline(name, clips, clock)
+
+
+def chain_timeline(name: str, cuts: Sequence[Cut], seconds: float) -> bytes:
+    """Each cut leads out of the shot that the one before led into, and every shot is held for that long."""
+    clock = _clock_for(cuts)
+    clips = [_outgoing_clip(cuts[:1], clock, seconds), *(incoming_clip(cut, clock, seconds) for cut in cuts)]
+    return _timeline(name, clips, clock)
 
 
 def otio_bytes(root: otio.core.SerializableObject) -> bytes:
     return sealed(otio.adapters.write_to_string(root, "otio_json").encode())
 
 
-def outgoing_frames(side: CutSide) -> range:
-    return range(max(side.frame + 1 - side.info.clock.frames_in(SECONDS_EACH_SIDE), side.shot.start), side.frame + 1)
+def incoming_frames(side: CutSide, seconds: float | Fraction = SECONDS_EACH_SIDE) -> range:
+    stop = side.frame + side.info.clock.frames_in(seconds)
+    return range(side.frame, stop if side.info.is_still else min(stop, side.shot.stop))
 
 
-def incoming_frames(side: CutSide) -> range:
+def incoming_clip(cut: Cut, timeline: Clock, seconds: float | Fraction) -> otio.schema.Clip:
+    side, most = cut.incoming, timeline.frames_in(seconds)
     if side.info.is_still:
-        return range(side.info.clock.frames_in(SECONDS_EACH_SIDE))
-    return range(side.frame, min(side.frame + side.info.clock.frames_in(SECONDS_EACH_SIDE), side.shot.stop))
-
-
-def incoming_clip(cut: Cut, timeline: Clock, most_frames: int) -> otio.schema.Clip:
-    """`most_frames` are the timeline's."""
-    side = cut.incoming
-    if side.info.is_still:
-        used = timeline.source_range(range(most_frames))
+        used = timeline.source_range(range(most))
     else:
-        used = side.info.clock.fitted_range(incoming_frames(side), timeline, keep_end=False, most_frames=most_frames)
+        used = side.info.clock.fitted_range(incoming_frames(side, seconds), timeline, keep_end=False, most_frames=most)
     return _clip(side, used, timeline, incoming_note(cut))
 
 
-def _outgoing_clip(side: CutSide, cuts: list[Cut], timeline: Clock) -> otio.schema.Clip:
+def _outgoing_clip(cuts: Sequence[Cut], timeline: Clock, seconds: float) -> otio.schema.Clip:
+    side = cuts[0].outgoing
     if side.info.is_still:
-        used = timeline.source_range(range(timeline.frames_in(SECONDS_EACH_SIDE)))
+        used = timeline.source_range(range(timeline.frames_in(seconds)))
     else:
-        used = side.info.clock.fitted_range(outgoing_frames(side), timeline, keep_end=True)
+        start = max(side.frame + 1 - side.info.clock.frames_in(seconds), side.shot.start)
+        used = side.info.clock.fitted_range(range(start, side.frame + 1), timeline, keep_end=True)
     return _clip(side, used, timeline, outgoing_note(cuts, Role.MARK))
+
+
+def _clock_for(cuts: Sequence[Cut]) -> Clock:
+    moving = min((side.info for cut in cuts for side in (cut.outgoing, cut.incoming)), key=lambda info: info.is_still)
+    return Clock.starting_at(timeline_rate(moving.clock.rate), _TIMELINE_START)
+
+
+def _timeline(name: str, clips: list[otio.schema.Clip], clock: Clock) -> bytes:
+    track = otio.schema.Track("Match cuts", clips, kind=otio.schema.TrackKind.Video)
+    return otio_bytes(otio.schema.Timeline(name, [track], _range(clock.source_range(range(1))).start_time))
 
 
 def _clip(side: CutSide, used: SourceRange, timeline: Clock, note: Note) -> otio.schema.Clip:

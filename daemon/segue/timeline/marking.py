@@ -103,7 +103,7 @@ def _alternatives(best: Mapping[int, Cut], rate: Fraction, stack: otio.schema.St
     for start, following in zip(starts, [*starts[1:], math.inf], strict=True):
         if start > end:
             track.append(otio.schema.Gap(duration=otio.opentime.RationalTime(start - end, float(rate))))
-        clip = incoming_clip(best[start], clock, int(min(following - start, clock.frames_in(SECONDS_EACH_SIDE))))
+        clip = incoming_clip(best[start], clock, min((following - start) / rate, SECONDS_EACH_SIDE))
         track.append(clip)
         end = start + host_frame(otio_seconds(clip.duration().value, clip.duration().rate), rate)
     return track

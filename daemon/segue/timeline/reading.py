@@ -1,6 +1,7 @@
 """Reading a timeline file of any supported format into OTIO."""
 
 import json
+import re
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,18 @@ from segue.timeline.premiere_xml import read_premiere_xml
 FCPXML_SUFFIXES = (".fcpxml", ".fcpxmld")
 FORMATS = {".otio": "OpenTimelineIO", ".edl": "an EDL", ".xml": "Premiere XML", ".aaf": "AAF"}
 _MOST_MEGABYTES = {".otio": 256, ".edl": 8, ".xml": 256, ".aaf": 64_000}
+RATE_IN_NAME_ADVICE = 'Put it in the name, as in "Reel 1 25fps.edl".'
+_RATE_IN_NAME = re.compile(r"(\d+(?:[.,]\d+)?) ?fps", re.IGNORECASE)
 _AAF_SIGNATURE = bytes.fromhex("d0cf11e0")
 _FCPXML_ADVICE = (
     "is Final Cut's FCPXML, which Segue cannot read faithfully. Export OpenTimelineIO instead: import it into "
     "DaVinci Resolve and choose File > Export > Timeline. An EDL, AAF or Final Cut Pro 7 XML will also do."
 )
+
+
+def rate_in_name(path: Path) -> str:
+    rate = _RATE_IN_NAME.search(path.name) if path.suffix.lower() == ".edl" else None
+    return rate[1] if rate else ""
 
 
 def read_timeline(path: Path, edl_rate: Fraction | None = None) -> otio.core.SerializableObject:

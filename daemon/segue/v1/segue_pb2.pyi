@@ -111,26 +111,34 @@ class Shot(_message.Message):
     def __init__(self, start_frame: _Optional[int] = ..., end_frame: _Optional[int] = ..., start_timecode: _Optional[str] = ..., end_timecode: _Optional[str] = ...) -> None: ...
 
 class SearchOptions(_message.Message):
-    __slots__ = ("kind", "top", "all", "otio", "sheet")
+    __slots__ = ("kind", "top", "all", "otio", "sheet", "preview", "length", "not_in")
     KIND_FIELD_NUMBER: _ClassVar[int]
     TOP_FIELD_NUMBER: _ClassVar[int]
     ALL_FIELD_NUMBER: _ClassVar[int]
     OTIO_FIELD_NUMBER: _ClassVar[int]
     SHEET_FIELD_NUMBER: _ClassVar[int]
+    PREVIEW_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    NOT_IN_FIELD_NUMBER: _ClassVar[int]
     kind: str
     top: int
     all: bool
     otio: bool
     sheet: SheetFormat
-    def __init__(self, kind: _Optional[str] = ..., top: _Optional[int] = ..., all: _Optional[bool] = ..., otio: _Optional[bool] = ..., sheet: _Optional[_Union[SheetFormat, str]] = ...) -> None: ...
+    preview: bool
+    length: float
+    not_in: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, kind: _Optional[str] = ..., top: _Optional[int] = ..., all: _Optional[bool] = ..., otio: _Optional[bool] = ..., sheet: _Optional[_Union[SheetFormat, str]] = ..., preview: _Optional[bool] = ..., length: _Optional[float] = ..., not_in: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Exports(_message.Message):
-    __slots__ = ("otio", "sheet")
+    __slots__ = ("otio", "sheet", "preview")
     OTIO_FIELD_NUMBER: _ClassVar[int]
     SHEET_FIELD_NUMBER: _ClassVar[int]
+    PREVIEW_FIELD_NUMBER: _ClassVar[int]
     otio: bytes
     sheet: bytes
-    def __init__(self, otio: _Optional[bytes] = ..., sheet: _Optional[bytes] = ...) -> None: ...
+    preview: bytes
+    def __init__(self, otio: _Optional[bytes] = ..., sheet: _Optional[bytes] = ..., preview: _Optional[bytes] = ...) -> None: ...
 
 class Position(_message.Message):
     __slots__ = ("path", "frame", "timecode", "offline", "media_id")
@@ -147,18 +155,20 @@ class Position(_message.Message):
     def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ..., media_id: _Optional[str] = ...) -> None: ...
 
 class FindRequest(_message.Message):
-    __slots__ = ("path", "at", "within", "options", "media_id")
+    __slots__ = ("path", "at", "within", "options", "media_id", "into")
     PATH_FIELD_NUMBER: _ClassVar[int]
     AT_FIELD_NUMBER: _ClassVar[int]
     WITHIN_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     MEDIA_ID_FIELD_NUMBER: _ClassVar[int]
+    INTO_FIELD_NUMBER: _ClassVar[int]
     path: str
     at: str
     within: _containers.RepeatedScalarFieldContainer[str]
     options: SearchOptions
     media_id: str
-    def __init__(self, path: _Optional[str] = ..., at: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., media_id: _Optional[str] = ...) -> None: ...
+    into: bool
+    def __init__(self, path: _Optional[str] = ..., at: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., media_id: _Optional[str] = ..., into: _Optional[bool] = ...) -> None: ...
 
 class FindResponse(_message.Message):
     __slots__ = ("progress", "result")
@@ -261,6 +271,20 @@ class Pair(_message.Message):
     parts: _containers.ScalarMap[str, float]
     why: str
     def __init__(self, a: _Optional[_Union[Position, _Mapping]] = ..., b: _Optional[_Union[Position, _Mapping]] = ..., kind: _Optional[str] = ..., score: _Optional[float] = ..., parts: _Optional[_Mapping[str, float]] = ..., why: _Optional[str] = ...) -> None: ...
+
+class ChainRequest(_message.Message):
+    __slots__ = ("within", "options", "shots", "path", "at")
+    WITHIN_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    SHOTS_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    within: _containers.RepeatedScalarFieldContainer[str]
+    options: SearchOptions
+    shots: int
+    path: str
+    at: str
+    def __init__(self, within: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., shots: _Optional[int] = ..., path: _Optional[str] = ..., at: _Optional[str] = ...) -> None: ...
 
 class MarkRequest(_message.Message):
     __slots__ = ("path", "rate", "within", "options", "alternatives")

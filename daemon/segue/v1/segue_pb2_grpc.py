@@ -54,6 +54,11 @@ class SegueStub:
                 request_serializer=segue_dot_v1_dot_segue__pb2.PairsRequest.SerializeToString,
                 response_deserializer=segue_dot_v1_dot_segue__pb2.PairsResponse.FromString,
                 _registered_method=True)
+        self.Chain = channel.unary_stream(
+                '/segue.v1.Segue/Chain',
+                request_serializer=segue_dot_v1_dot_segue__pb2.ChainRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.PairsResponse.FromString,
+                _registered_method=True)
         self.Mark = channel.unary_stream(
                 '/segue.v1.Segue/Mark',
                 request_serializer=segue_dot_v1_dot_segue__pb2.MarkRequest.SerializeToString,
@@ -167,6 +172,13 @@ class SegueServicer:
 
     def Pairs(self, request, context):
         """Finds the best match cuts within some media or within the whole library.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Chain(self, request, context):
+        """Builds a run of shots from different scenes, each of which cuts well to the next.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -313,6 +325,11 @@ def add_SegueServicer_to_server(servicer, server):
             'Pairs': grpc.unary_stream_rpc_method_handler(
                     servicer.Pairs,
                     request_deserializer=segue_dot_v1_dot_segue__pb2.PairsRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.PairsResponse.SerializeToString,
+            ),
+            'Chain': grpc.unary_stream_rpc_method_handler(
+                    servicer.Chain,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.ChainRequest.FromString,
                     response_serializer=segue_dot_v1_dot_segue__pb2.PairsResponse.SerializeToString,
             ),
             'Mark': grpc.unary_stream_rpc_method_handler(
@@ -508,6 +525,33 @@ class Segue:
             target,
             '/segue.v1.Segue/Pairs',
             segue_dot_v1_dot_segue__pb2.PairsRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.PairsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Chain(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/segue.v1.Segue/Chain',
+            segue_dot_v1_dot_segue__pb2.ChainRequest.SerializeToString,
             segue_dot_v1_dot_segue__pb2.PairsResponse.FromString,
             options,
             channel_credentials,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from segue.errors import NotFoundError, SegueError, TimelineError
 from segue.hosts.open_timeline import OpenTimeline
 from segue.hosts.reports import open_timeline
-from segue.matching.match import Wish
+from segue.matching.scope import Scope
 from segue.service.desk import Desk
 from segue.service.engine import Engine, wish_of
 from segue.service.indexer import OnProgress
@@ -16,6 +16,7 @@ from segue.service.keeping import Keeping
 from segue.service.layers import Layers, around_playhead
 from segue.service.project import Project
 from segue.service.results import Results, counted
+from segue.service.scopes import usable_seconds
 from segue.service.subject import Subject, UnreadableSourceError, by_figures, by_still, source_clip
 from segue.timeline.events import Nature, layers_at
 from segue.timeline.markers import Role
@@ -43,8 +44,7 @@ class Auditions:
     ) -> api.FindAtPlayheadResult:
         if not request.audition:
             return await self.find_in(open_timeline(request.timeline, request.project), request, on_progress)
-        wish = wish_of(request.options, _TOP)
-        audition = await self._audition(request.audition, wish, request.whole_library)
+        audition = await self._audition(request.audition, request.options, request.whole_library)
         if request.for_page:
             self._desk.choices = request.options, request.whole_library
             self._desk.update(audition)
@@ -88,7 +88,7 @@ class Auditions:
         self, timeline: OpenTimeline, request: api.FindAtPlayheadRequest, on_progress: OnProgress
     ) -> api.FindAtPlayheadResult:
         options, whole_library = self._desk.choices if request.for_page else (request.options, request.whole_library)
-        wish, shelf = wish_of(options, _TOP), self._engine.shelf
+        shelf = self._engine.shelf
         near = (event for at in around_playhead(timeline) for event in layers_at(timeline.events, at))
         if unknown := dict.fromkeys(event.id for event in near if event.nature is Nature.UNDESCRIBED):
             return api.FindAtPlayheadResult(wanted_details=api.ClipIds(ids=unknown))
@@ -120,13 +120,16 @@ class Auditions:
         self._searches[audition_id := uuid.uuid4().hex] = _Search(timeline, request.project, subject)
         for old in list(self._searches)[:-_REMEMBERED]:
             del self._searches[old]
-        return api.FindAtPlayheadResult(audition=await self._audition(audition_id, wish, whole_library))
+        return api.FindAtPlayheadResult(audition=await self._audition(audition_id, options, whole_library))
 
-    async def _audition(self, audition_id: str, wish: Wish, whole_library: bool) -> api.Audition:
+    async def _audition(self, audition_id: str, options: api.SearchOptions, whole_library: bool) -> api.Audition:
+        wish, seconds = wish_of(options, _TOP), usable_seconds(options)
         search = self._search(audition_id)
         subject, project = search.subject, await Project.of(search.items, self._engine.indexer)
         query, results = subject.query(wish.kind), Results(self._engine.shelf, preferred=project.paths)
-        answer = await self._engine.find(query, wish, None if whole_library else project.searched, results)
+        answer = await self._engine.find(
+            query, wish, Scope(None if whole_library else project.searched, seconds=seconds), results
+        )
         notes = [_NO_MOTION if wish.kind.needs_time and subject.source is None else answer.note]
         if project.unindexed:
             notes.append(f"Not searched: {counted(project.unindexed, 'clip')} that Index Bins has yet to index.")

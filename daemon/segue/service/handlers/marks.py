@@ -1,32 +1,29 @@
 """Mark and MarkClips: a search from the last frame of every clip."""
 
 import asyncio
-import contextlib
-import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
-from segue.errors import MediaError, RateError, TimelineError, WrongCallError
+from segue.errors import MediaError, TimelineError, WrongCallError
 from segue.hosts import markers
 from segue.hosts.reports import open_timeline
 from segue.matching.clip import Clip
 from segue.matching.match import Wish
-from segue.media.scan import existing, existing_file
-from segue.media.timecode import parse_rate
+from segue.matching.scope import Scope
 from segue.service.desk import Desk
 from segue.service.engine import Engine, wish_of
 from segue.service.indexer import OnProgress, Outcome
 from segue.service.layers import Layers, Spot
 from segue.service.project import Project
 from segue.service.results import Results, counted, failures, printable
+from segue.service.scopes import scope_of, usable_seconds
 from segue.service.subject import by_figures
+from segue.service.timeline_media import TimelineMedia, open_timeline_file
 from segue.timeline.events import Event, Nature
 from segue.timeline.markers import Role, outgoing_note
-from segue.timeline.marking import Finding, Marking, last_frame_time
-from segue.timeline.reading import FCPXML_SUFFIXES, read_timeline
-from segue.timeline.relink import Known, Relinker
+from segue.timeline.marking import Finding, last_frame_time
 from segue.v1 import segue_pb2 as api
 
 _TOP = 5
@@ -37,17 +34,11 @@ _UNSEARCHABLE = {
 
 
 @dataclass(frozen=True)
-class _Sources:
-    indexed: Outcome
-    relinker: Relinker
-
-
-@dataclass(frozen=True)
 class _Run:
     wish: Wish
-    sources: _Sources
+    media: TimelineMedia
     results: Results
-    within: Collection[str] | None
+    scope: Scope
     on_progress: OnProgress
     report: api.MarkResult = field(default_factory=api.MarkResult)
 
@@ -59,22 +50,16 @@ class Marks:
     async def mark(
         self, request: api.MarkRequest, on_progress: OnProgress, rate_advice: str = "Give it with --rate."
     ) -> api.MarkResult:
-        wish, rate = wish_of(request.options, _TOP), parse_rate(request.rate) if request.rate else None
-        named = Path(request.path)
-        # Final Cut's bundles are folders, and deserve the same advice as its files.
-        await asyncio.to_thread(existing if named.suffix.lower() in FCPXML_SUFFIXES else existing_file, named)
-        try:
-            marking = await asyncio.to_thread(lambda: Marking(read_timeline(named, rate)))
-        except RateError as error:
-            raise RateError(f"{error} {rate_advice}") from error
-        scope = await self._engine.indexer.index(map(Path, request.within), on_progress, for_query=True)
+        wish = wish_of(request.options, _TOP)
+        marking = await open_timeline_file(Path(request.path), request.rate, rate_advice)
+        scope, named = await scope_of(self._engine, request.within, request.options, on_progress)
         events = [marking.events(timeline) for timeline in marking.timelines]
-        sources = await self._sources([event for some in events for event in some], on_progress)
-        results = Results(self._engine.shelf, scope.media_ids, sources.indexed.media_ids)
-        run = _Run(wish, sources, results, set(scope.media_ids.values()) if request.within else None, on_progress)
+        media = await TimelineMedia.of(self._engine, [event for some in events for event in some], on_progress)
+        results = Results(self._engine.shelf, named.media_ids, media.indexed.media_ids)
+        run = _Run(wish, media, results, scope, on_progress)
         for timeline, some in zip(marking.timelines, events, strict=True):
             marking.apply(timeline, await self._search(run, some, timeline.rate), request.alternatives)
-        run.report.failed.extend(failures(scope, Outcome(failures=results.changed)))
+        run.report.failed.extend(failures(named, Outcome(failures=results.changed)))
         run.report.otio = await asyncio.to_thread(marking.content)
         return run.report
 
@@ -83,10 +68,16 @@ class Marks:
         if any(event.nature is Nature.UNDESCRIBED for event in timeline.events):
             raise WrongCallError("Send every clip's details.")
         options, whole_library = self._desk.choices if request.for_page else (request.options, request.whole_library)
-        wish, sources = wish_of(options, _TOP), await self._sources(timeline.events, on_progress)
+        wish, media = wish_of(options, _TOP), await TimelineMedia.of(self._engine, timeline.events, on_progress)
         project = await Project.of(request.project, self._engine.indexer)
         results = Results(self._engine.shelf, preferred=project.paths)
-        run = _Run(wish, sources, results, None if whole_library else project.searched, on_progress)
+        run = _Run(
+            wish,
+            media,
+            results,
+            Scope(None if whole_library else project.searched, seconds=usable_seconds(options)),
+            on_progress,
+        )
         findings, made = await self._search(run, timeline.events, timeline.rate), []
         for event in timeline.events:
             if (finding := findings.get(event.id)) and finding.cuts:
@@ -96,16 +87,6 @@ class Marks:
         if request.for_page:
             self._desk.notify(summary)
         return api.Edits(markers=markers.one_to_a_frame(made), summary=summary)
-
-    async def _sources(self, events: Sequence[Event], on_progress: OnProgress) -> _Sources:
-        """Whichever of the timeline's files are here are indexed, and the library is made ready for the rest."""
-        indexer, corpus = self._engine.indexer, self._engine.corpus
-        files = {tuple(event.source.files) for event in events if event.nature is Nature.FOOTAGE and event.is_enabled}
-        await indexer.loaded()
-        indexed = await indexer.index_first_readable(list(files), on_progress)
-        seen = await asyncio.to_thread(self._engine.library.last_seen)
-        known = (Known(path, one, corpus.clip(one).media.info) for path, one in seen.items() if one in corpus)
-        return _Sources(indexed, await asyncio.to_thread(Relinker, known))
 
     async def _search(self, run: _Run, events: Sequence[Event], rate: Fraction) -> dict[str, Finding]:
         findings = {}
@@ -117,7 +98,7 @@ class Marks:
             except (MediaError, TimelineError) as error:
                 run.report.skipped.add(clip=name, reason=printable(str(error)).rstrip("."))
                 continue
-            answer = await self._engine.find(subject.query(run.wish.kind), run.wish, run.within, run.results)
+            answer = await self._engine.find(subject.query(run.wish.kind), run.wish, run.scope, run.results)
             findings[event.id] = Finding(list(map(run.results.cut, answer.matches)), subject.is_approximate)
             if answer.matches:
                 run.report.markers += 1
@@ -134,15 +115,9 @@ class Marks:
             raise TimelineError(_UNSEARCHABLE[event.nature])
         if event.is_flopped and not run.wish.kind.needs_time:
             raise TimelineError("flopped: its picture is not its file's. Use Find Match on it")
-        with contextlib.suppress(ValueError):  # a name that no file can have
-            for path in (Path(os.path.realpath(one)) for one in event.source.files):
-                if media_id := run.sources.indexed.media_ids.get(path):
-                    if await self._layers.is_overlay(event, is_upper=False):
-                        raise TimelineError(_UNSEARCHABLE[Nature.GRAPHIC])
-                    return self._engine.corpus.clip(media_id)
-                if reason := run.sources.indexed.failures.get(path):
-                    raise MediaError(reason)
-        return self._engine.corpus.clip(run.sources.relinker.find(event.source).media_id)
+        if await self._layers.is_overlay(event, is_upper=False):
+            raise TimelineError(_UNSEARCHABLE[Nature.GRAPHIC])
+        return run.media.clip(event)
 
 
 def _summary(report: api.MarkResult, clips: int, unindexed: int) -> str:

@@ -1,17 +1,17 @@
 """Sign and Draw."""
 
 import asyncio
-import math
 from fractions import Fraction
 
 from segue.errors import OutOfRangeError, WrongCallError
 from segue.matching.corpus import Point
-from segue.media.timecode import timeline_rate
+from segue.matching.kind import Side
 from segue.service.access import Access
 from segue.service.engine import Engine
 from segue.service.jobs import DrawFrames, DrawPreview, Job, Run
 from segue.service.pool import PICTURE_WORKERS, Lane
 from segue.service.results import Results
+from segue.service.runs import played, preview_rate
 from segue.timeline.cuts import SECONDS_EACH_SIDE
 from segue.v1 import segue_pb2 as api
 
@@ -53,10 +53,9 @@ class Pictures:
         if not abs(speed) <= _FASTEST:
             raise OutOfRangeError(f"A speed runs from -{_FASTEST} to {_FASTEST}.")
         b = self._engine.shelf.point(request.b.media_id, request.b.frame)
-        moving = b if a.clip.media.info.is_still else a
-        rate = _STRIP_RATE if request.picture == "strip" else timeline_rate(moving.clip.media.info.clock.rate)
+        rate = _STRIP_RATE if request.picture == "strip" else preview_rate((a, b))
         count = _STRIP_FRAMES if request.picture == "strip" else round(SECONDS_EACH_SIDE * rate)
-        before, after = _frames(a, -Fraction(speed), rate, count)[::-1], _frames(b, Fraction(1), rate, count)
+        before, after = played(a, Side.OUTGOING, rate, count, speed), played(b, Side.INCOMING, rate, count)
         if request.picture == "strip":
             before, after = before[:1] * (count - len(before)) + before, after + after[-1:] * (count - len(after))
         runs = Run(results.footage(a), before, request.flopped, has_sound=speed == 1), Run(results.footage(b), after)
@@ -77,11 +76,3 @@ class Pictures:
         self._places.release()
         if task.cancelled() or task.exception():
             self._drawn.pop(job, None)
-
-
-def _frames(point: Point, speed: Fraction, rate: Fraction, count: int) -> tuple[int, ...]:
-    """The source frame for each of up to `count` frames at `rate`, from the point to the end of its shot."""
-    info, shot = point.clip.media.info, point.clip.shot_around(point.frame)
-    step = 0 if info.is_still else speed * info.clock.rate / rate
-    frames = (point.frame + math.floor(number * step) for number in range(count))
-    return tuple(frame for frame in frames if frame in shot)

@@ -1,25 +1,31 @@
-"""Index, Shots, Find and Pairs."""
+"""Index, Shots, Find, Pairs and Chain."""
 
 import asyncio
+import dataclasses
+import functools
 import itertools
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from segue.errors import OutOfRangeError, WrongCallError
+from segue.matching.chain import BRANCHES, longest_chain
 from segue.matching.corpus import Point
+from segue.matching.kind import Side
 from segue.matching.match import Answer, Match, Query, Wish
 from segue.matching.pairs import PairSearch
+from segue.matching.scope import Scope
 from segue.media.timecode import check_time, rate_text
 from segue.service.engine import Engine, wish_of
+from segue.service.exports import check_exports, export
 from segue.service.indexer import OnProgress, Outcome
-from segue.service.jobs import DrawSheet
-from segue.service.pool import Lane
+from segue.service.jobs import Report
 from segue.service.results import Results, failures
-from segue.timeline.cuts import cuts_timeline
+from segue.service.scopes import scope_of
 from segue.v1 import segue_pb2 as api
 
-MOST_ON_A_SHEET = 100
-_SHEET_SUFFIXES = {api.SHEET_FORMAT_JPEG: ".jpg", api.SHEET_FORMAT_PNG: ".png"}
+_CHAIN_SHOTS, _MOST_CHAIN_SHOTS = 6, 50
+_CHAIN_SECONDS, _MOST_CHAIN_SECONDS = 1, 10
 
 
 class Searches:
@@ -51,75 +57,109 @@ class Searches:
         )
 
     async def find(self, request: api.FindRequest, on_progress: OnProgress) -> api.FindResult:
-        wish = _wish(request.options)
-        if request.at:
-            check_time(request.at)
-        if request.media_id:
-            await self._indexer.loaded()
-            clip, own = self._engine.shelf.clip(request.media_id), Outcome()
-        else:
-            clip, own = await self._engine.index_one(Path(request.path), on_progress)
-        info = clip.media.info
-        query = Point(clip, info.clock.locate(request.at, info.frames) if request.at else info.frames // 2)
-        scope = await self._indexer.index(map(Path, request.within), on_progress, for_query=True)
-        results = Results(self._engine.shelf, own.media_ids, scope.media_ids)
-        within = set(scope.media_ids.values()) if request.within else None
-        answer = await self._engine.find(Query(query), wish, within, results)
-        position = results.position(query)
+        wish, side = wish_of(request.options), Side.INCOMING if request.into else Side.OUTGOING
+        check_exports(request.options)
+        point, own = await self._point(request.path, request.at, on_progress, request.media_id)
+        scope, named = await scope_of(self._engine, request.within, request.options, on_progress)
+        results = Results(self._engine.shelf, own.media_ids, named.media_ids)
+        answer = await self._engine.find(Query(point, side=side), wish, scope, results)
+        position = results.position(point)
         name = f"Segue matches for {Path(position.path).name}"
         return api.FindResult(
             query=position,
-            matches=map(results.match, answer.matches),
+            matches=(results.match(match, side.other) for match in answer.matches),
             note=answer.note,
-            failed=failures(own, scope, Outcome(failures=results.changed)),
-            exports=await self._export(name, answer.matches, results, request.options, on_progress),
+            failed=failures(own, named, Outcome(failures=results.changed)),
+            exports=await export(self._engine.pool, name, answer.matches, results, request.options, on_progress),
         )
 
     async def pairs(self, request: api.PairsRequest, on_progress: OnProgress) -> api.PairsResult:
-        wish = _wish(request.options)
-        scope = await self._indexer.index(map(Path, request.paths), on_progress, for_query=True)
-        results = Results(self._engine.shelf, scope.media_ids)
-        loop, abandoned = asyncio.get_running_loop(), threading.Event()
-
-        def report(share: float) -> None:
-            if abandoned.is_set():
-                raise asyncio.CancelledError
-            loop.call_soon_threadsafe(on_progress, "searching", f"{wish.kind.name} pairs", share)
-
-        def search() -> Answer:
-            media_ids = dict.fromkeys(scope.media_ids.values()) if request.paths else self._corpus.media_ids()
-            clips = list(filter(results.is_listable, map(self._corpus.clip, media_ids)))
-            return PairSearch(self._corpus, wish, report).run(clips, self._engine.library.arrays)
-
-        try:
-            answer = await asyncio.to_thread(search)
-        finally:
-            abandoned.set()
+        wish = wish_of(request.options)
+        check_exports(request.options)
+        scope, named = await scope_of(self._engine, request.paths, request.options, on_progress)
+        results = Results(self._engine.shelf, named.media_ids)
+        answer = await _in_thread(
+            functools.partial(self._pairs, wish, scope, results), f"{wish.kind.name} pairs", on_progress
+        )
         name = f"Segue {wish.kind.name} pairs"
         return api.PairsResult(
             pairs=map(results.pair, answer.matches),
             note=answer.note,
-            failed=failures(scope, Outcome(failures=results.changed)),
-            exports=await self._export(name, answer.matches, results, request.options, on_progress),
+            failed=failures(named, Outcome(failures=results.changed)),
+            exports=await export(self._engine.pool, name, answer.matches, results, request.options, on_progress),
         )
 
-    async def _export(
-        self, name: str, matches: list[Match], results: Results, options: api.SearchOptions, on_progress: OnProgress
-    ) -> api.Exports:
-        exports = api.Exports()
-        if matches and options.otio:
-            exports.otio = await asyncio.to_thread(cuts_timeline, name, list(map(results.cut, matches)))
-        if matches and options.sheet:
-            job = DrawSheet(await asyncio.to_thread(results.sheet_rows, matches), _SHEET_SUFFIXES[options.sheet])
-            exports.sheet = await self._engine.pool.run(
-                job, Lane.QUERY, lambda done: on_progress("drawing", "sheet", done)
+    async def chain(self, request: api.ChainRequest, on_progress: OnProgress) -> api.PairsResult:
+        wish = Wish(wish_of(request.options).kind, BRANCHES, everything=False)
+        shots, seconds = request.shots or _CHAIN_SHOTS, request.options.length or _CHAIN_SECONDS
+        check_exports(request.options)
+        if not (2 <= shots <= _MOST_CHAIN_SHOTS and 0 < seconds <= _MOST_CHAIN_SECONDS):
+            raise OutOfRangeError(
+                f"A chain has 2 to {_MOST_CHAIN_SHOTS} shots, of up to {_MOST_CHAIN_SECONDS} seconds each."
             )
-        return exports
+        if request.at and not request.path:
+            raise WrongCallError("A time needs the file that the chain starts from.")
+        first, own = await self._point(request.path, request.at, on_progress) if request.path else (None, Outcome())
+        scope, named = await scope_of(self._engine, request.within, request.options, on_progress)
+        scope, results = (
+            dataclasses.replace(scope, seconds=seconds),
+            Results(self._engine.shelf, own.media_ids, named.media_ids),
+        )
+
+        def search(report: Report) -> Answer:
+            opening = (
+                self._engine.matches(Query(first), wish, scope, results)
+                if first
+                else self._pairs(wish, scope, results, report)
+            )
+            starts = list(dict.fromkeys(match.outgoing for match in opening.matches))
+
+            def matches_from(point: Point) -> list[Match]:
+                return self._engine.matches(Query(point), wish, scope, results).matches
+
+            links = longest_chain(self._corpus, starts, shots, seconds, matches_from, report)
+            shortfall = (
+                f"No run of {shots} shots from different scenes was found. Index more footage, or shorten the shots."
+            )
+            return Answer(list(links), opening.note or shortfall * (len(links) + 1 < shots))
+
+        answer, name = await _in_thread(search, "a chain", on_progress), f"Segue {wish.kind.name} chain"
+        return api.PairsResult(
+            pairs=map(results.pair, answer.matches),
+            note=answer.note,
+            failed=failures(own, named, Outcome(failures=results.changed)),
+            exports=await export(
+                self._engine.pool, name, answer.matches, results, request.options, on_progress, seconds
+            ),
+        )
+
+    async def _point(self, path: str, at: str, on_progress: OnProgress, media_id: str = "") -> tuple[Point, Outcome]:
+        if at:
+            check_time(at)
+        if media_id:
+            await self._indexer.loaded()
+            clip, outcome = self._engine.shelf.clip(media_id), Outcome()
+        else:
+            clip, outcome = await self._engine.index_one(Path(path), on_progress)
+        info = clip.media.info
+        return Point(clip, info.clock.locate(at, info.frames) if at else info.frames // 2), outcome
+
+    def _pairs(self, wish: Wish, scope: Scope, results: Results, report: Report) -> Answer:
+        clips = map(self._corpus.clip, self._corpus.media_ids() if scope.media is None else scope.media)
+        search = PairSearch(self._corpus, wish, scope, report)
+        return search.run(list(filter(results.is_listable, clips)), self._engine.library.arrays)
 
 
-def _wish(options: api.SearchOptions) -> Wish:
-    if options.sheet and options.top > MOST_ON_A_SHEET:
-        raise OutOfRangeError(f"Ask for 1 to {MOST_ON_A_SHEET} results on a sheet, not {options.top}.")
-    if options.sheet and options.sheet not in _SHEET_SUFFIXES:
-        raise WrongCallError("A sheet is either JPEG or PNG.")
-    return wish_of(options)
+async def _in_thread(search: Callable[[Report], Answer], activity: str, on_progress: OnProgress) -> Answer:
+    """If the call is cancelled, the search ends at its next report."""
+    loop, abandoned = asyncio.get_running_loop(), threading.Event()
+
+    def report(share: float) -> None:
+        if abandoned.is_set():
+            raise asyncio.CancelledError
+        loop.call_soon_threadsafe(on_progress, "searching", activity, share)
+
+    try:
+        return await asyncio.to_thread(search, report)
+    finally:
+        abandoned.set()

@@ -1,0 +1,26 @@
+"""Which source frame shows in each frame of a preview."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+
+from segue.matching.corpus import Point
+from segue.matching.kind import Side
+from segue.media.timecode import timeline_rate
+
+
+def preview_rate(points: Iterable[Point]) -> Fraction:
+    """That of the first that moves."""
+    return timeline_rate(min((point.clip.media.info for point in points), key=lambda info: info.is_still).clock.rate)
+
+
+def played(point: Point, side: Side, rate: Fraction, count: int, speed: float = 1) -> tuple[int, ...]:
+    """Up to `count` frames at `rate`, up to or from the point and within its shot."""
+    info, shot, direction = (
+        point.clip.media.info,
+        point.clip.shot_around(point.frame),
+        1 if side is Side.INCOMING else -1,
+    )
+    step = 0 if info.is_still else direction * Fraction(speed) * info.clock.rate / rate
+    frames = (point.frame + math.floor(number * step) for number in range(count))
+    return tuple(frame for frame in frames if frame in shot)[::direction]

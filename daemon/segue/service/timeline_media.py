@@ -1,0 +1,57 @@
+"""Which of the library's media a timeline's clips show."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from segue.errors import MediaError, RateError
+from segue.matching.clip import Clip
+from segue.matching.corpus import Corpus
+from segue.media.scan import existing, existing_file
+from segue.media.timecode import parse_rate
+from segue.service.engine import Engine
+from segue.service.indexer import OnProgress, Outcome
+from segue.timeline.events import Event, Nature
+from segue.timeline.marking import Marking
+from segue.timeline.reading import FCPXML_SUFFIXES, read_timeline
+from segue.timeline.relink import Known, Relinker
+
+
+@dataclass(frozen=True)
+class TimelineMedia:
+    indexed: Outcome
+    _corpus: Corpus
+    _relinker: Relinker
+
+    @classmethod
+    async def of(cls, engine: Engine, events: Sequence[Event], on_progress: OnProgress) -> "TimelineMedia":
+        """Whichever of the timeline's files are here are indexed, and the library is made ready for the rest."""
+        files = {tuple(event.source.files) for event in events if event.nature is Nature.FOOTAGE and event.is_enabled}
+        await engine.indexer.loaded()
+        indexed, corpus = await engine.indexer.index_first_readable(list(files), on_progress), engine.corpus
+        seen = await asyncio.to_thread(engine.library.last_seen)
+        known = (Known(path, one, corpus.clip(one).media.info) for path, one in seen.items() if one in corpus)
+        return cls(indexed, corpus, await asyncio.to_thread(Relinker, known))
+
+    def clip(self, event: Event) -> Clip:
+        """Raises MediaError, with the reason, if there is none."""
+        with contextlib.suppress(ValueError):  # a name that no file can have
+            for path in (Path(os.path.realpath(one)) for one in event.source.files):
+                if media_id := self.indexed.media_ids.get(path):
+                    return self._corpus.clip(media_id)
+                if reason := self.indexed.failures.get(path):
+                    raise MediaError(reason)
+        return self._corpus.clip(self._relinker.find(event.source).media_id)
+
+
+async def open_timeline_file(path: Path, edl_rate: str, rate_advice: str) -> Marking:
+    rate = parse_rate(edl_rate) if edl_rate else None
+    # Final Cut's bundles are folders, and deserve the same advice as its files.
+    await asyncio.to_thread(existing if path.suffix.lower() in FCPXML_SUFFIXES else existing_file, path)
+    try:
+        return await asyncio.to_thread(lambda: Marking(read_timeline(path, rate)))
+    except RateError as error:
+        raise RateError(f"{error} {rate_advice}") from error
