@@ -15,7 +15,7 @@ let daemon = { revision: 0, work: [] };
 let searching = null;
 
 const view = () => document.body.dataset.view;
-const options = () => ({ kind: $("#kind").value, top: TOP });
+const options = () => ({ kind: $("#kind").value, length: Number($("#length").value), top: TOP });
 const sendable = () => [...cuts.keepers.values()].filter((one) => one.audition === daemon.audition?.id).map((one) => one.cut);
 
 async function showView(name) {
@@ -30,6 +30,7 @@ async function showView(name) {
   $("#note span").textContent = shown.note;
   $("#note").hidden = !shown.note;
   $("#kind").value = shown.kind ?? $("#kind").value;
+  $("#length").value = shown.length ?? 0;
   $("#scope").hidden = !shown.audition;
   $("#scope").value = shown.audition?.whole_library ? "library" : "";
   $("#index-project").hidden = !shown.audition?.unindexed;
@@ -40,20 +41,20 @@ async function showView(name) {
 }
 
 async function showAudition(audition) {
-  const { pairs, query, label, approximate, note, kind, speed, flopped } = audition;
+  const { pairs, query, label, approximate, note, kind, length, speed, flopped } = audition;
   const heading = `From ${label}${approximate ? " (approximate frame)" : ""}`;
-  const details = { audition, query, note, kind, label: heading, playback: { speed, flopped } };
+  const details = { audition, query, note, kind, length, label: heading, playback: { speed, flopped } };
   results.audition = await cuts.withVerdicts(pairs, details, nextSearch());
   await showView("audition");
 }
 
-async function findFrom(position, kind = $("#library-kind").value) {
+async function findFrom(position, { kind, length } = { kind: $("#library-kind").value, length: 0 }) {
   if (!position) return;
   const signal = nextSearch();
-  const { query, matches, note } = await call("Find", { media_id: position.media_id, at: `${position.frame}f`, options: { kind, top: TOP } }, { signal });
+  const { query, matches, note } = await call("Find", { media_id: position.media_id, at: `${position.frame}f`, options: { kind, length, top: TOP } }, { signal });
   const pairs = matches.map(({ kind, score, parts, why, ...b }) => ({ a: query, b, kind, score, parts, why }));
   const label = `From ${fileName(query.path)} ${query.timecode}`;
-  results.audition = await cuts.withVerdicts(pairs, { query, note, label, kind }, signal);
+  results.audition = await cuts.withVerdicts(pairs, { query, note, label, kind, length }, signal);
   say("");
   await showView("audition");
 }
@@ -62,14 +63,14 @@ async function findPairs() {
   const signal = nextSearch();
   const onProgress = (progress) => showWork((searching = progress));
   const { pairs, note } = await call("Pairs", { options: options() }, { signal, onProgress }).finally(() => onProgress(null));
-  results.pairs = await cuts.withVerdicts(pairs, { note, label: "The library's best pairs", kind: options().kind }, signal);
+  results.pairs = await cuts.withVerdicts(pairs, { note, label: "The library's best pairs", ...options() }, signal);
   if (view() === "pairs") await showView("pairs");
 }
 
 async function searchAgain() {
   const { audition, query } = results.audition;
   if (view() === "pairs") return findPairs();
-  if (!audition) return findFrom(query, options().kind);
+  if (!audition) return findFrom(query, options());
   const request = { audition: audition.id, options: options(), whole_library: Boolean($("#scope").value), for_page: true };
   const answer = await call("FindAtPlayhead", request, { signal: nextSearch() });
   // The daemon's own news brings the answer, unless a later Find Match has taken this one's place there.
@@ -167,7 +168,7 @@ document.onkeydown = (event) => {
 };
 document.onclick = (event) => event.detail && event.target.closest("button")?.blur();
 for (const button of document.querySelectorAll("nav button")) button.onclick = guarded(() => showView(button.dataset.view));
-$("#kind").onchange = $("#scope").onchange = guarded(({ target }) => (target.blur(), searchAgain()));
+$("#kind").onchange = $("#length").onchange = $("#scope").onchange = guarded(({ target }) => (target.blur(), searchAgain()));
 $("#library-kind").onchange = ({ target }) => target.blur();
 $("#scrubber button").onclick = guarded(LIBRARY_KEYS.enter);
 $("#index-project").onclick = guarded(async () => say((await call("QueueIndex", { audition: results.audition.audition.id })).summary));

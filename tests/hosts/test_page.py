@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from segue.cli.demo import SAMPLES
-from tests.driver import Segue
+from segue.v1 import segue_pb2 as api
+from tests.driver import Segue, wait_until
 from tests.hosts.fake_resolve import Resolve
 from tests.hosts.resolve import Menu
 from tests.hosts.scenes import PAL
@@ -114,6 +115,9 @@ def test_keepers_go_back_to_resolve_which_listens_until_the_page_closes(library,
             expect(opened.locator("#note")).to_contain_text("motion")
             opened.select_option("#kind", "framing")
             expect(opened.locator("#list strong")).to_have_text("match.mov")
+            opened.select_option("#length", "2")
+            wait_until(lambda: library.client().call("Watch", api.WatchRequest()).audition.length == 2)
+            opened.wait_for_function("() => document.querySelector('video').currentTime > 0.5")
             opened.keyboard.press("Enter")
             opened.keyboard.press("s")
             expect(opened.locator("#notice")).to_have_text("Marked 1 cut.")

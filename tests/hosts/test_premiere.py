@@ -168,6 +168,16 @@ def test_the_bins_and_the_library_can_be_chosen_and_a_clip_is_imported_once(foun
         assert panel.page.locator(".match").count() == count
 
 
+def test_a_least_length_leaves_out_matches_that_end_too_soon(found, media):
+    panel = found(media.scene())
+    panel.page.select_option("#length", "4")
+    panel.sentence()
+    assert match_frame(panel) <= 120 - 4 * 25
+    panel.page.evaluate("document.querySelector('#length').add(new Option('5', '5'))")
+    panel.page.select_option("#length", "5")
+    assert "Ease the limits" in panel.sentence()
+
+
 def test_it_follows_the_parked_playhead(open_panel, media):
     panel = open_panel(media.scene())
     panel.page.check("#follow")

@@ -43,6 +43,7 @@ def draw_preview(runs: tuple[Run, ...], rate: Fraction, on_progress: Report) -> 
     with av.open(content, "w", "mp4") as output:
         video = output.add_stream("libx264", rate, _VIDEO_OPTIONS, width=width, height=HEIGHT, pix_fmt="yuv420p")
         video.codec_context.colorspace = video.codec_context.color_primaries = video.codec_context.color_trc = 1
+        video.thread_type = "FRAME"  # so that encoding overlaps the next frame's scaling
         audio = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
         scaler, numbers, samples = VideoReformatter(), itertools.count(), 0
         for done, run in enumerate(runs):

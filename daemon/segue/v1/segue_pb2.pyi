@@ -537,7 +537,7 @@ class StillOrder(_message.Message):
     def __init__(self, at: _Optional[str] = ..., folder: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class Audition(_message.Message):
-    __slots__ = ("id", "label", "approximate", "query", "speed", "flopped", "kind", "whole_library", "pairs", "items", "note", "unindexed")
+    __slots__ = ("id", "label", "approximate", "query", "speed", "flopped", "kind", "whole_library", "pairs", "items", "note", "unindexed", "length")
     class ItemsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -557,6 +557,7 @@ class Audition(_message.Message):
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     UNINDEXED_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
     id: str
     label: str
     approximate: bool
@@ -569,7 +570,8 @@ class Audition(_message.Message):
     items: _containers.ScalarMap[str, str]
     note: str
     unindexed: int
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., approximate: _Optional[bool] = ..., query: _Optional[_Union[Position, _Mapping]] = ..., speed: _Optional[float] = ..., flopped: _Optional[bool] = ..., kind: _Optional[str] = ..., whole_library: _Optional[bool] = ..., pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., items: _Optional[_Mapping[str, str]] = ..., note: _Optional[str] = ..., unindexed: _Optional[int] = ...) -> None: ...
+    length: float
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., approximate: _Optional[bool] = ..., query: _Optional[_Union[Position, _Mapping]] = ..., speed: _Optional[float] = ..., flopped: _Optional[bool] = ..., kind: _Optional[str] = ..., whole_library: _Optional[bool] = ..., pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., items: _Optional[_Mapping[str, str]] = ..., note: _Optional[str] = ..., unindexed: _Optional[int] = ..., length: _Optional[float] = ...) -> None: ...
 
 class Cut(_message.Message):
     __slots__ = ("pair", "verdict", "nudge_a", "nudge_b", "timecode_a", "timecode_b")

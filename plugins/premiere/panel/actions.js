@@ -3,16 +3,16 @@ const { call } = require("./daemon.js");
 const { exportStill, openSequence, projectItems, report, withProject } = require("./reading.js");
 const writing = require("./writing.js");
 
-/** @typedef {{kind: string, scope: string}} Choice `scope` is a bin's id, "" for every bin, or "library" */
+/** @typedef {{kind: string, length: number, scope: string}} Choice `scope` is a bin's id, "" for every bin, or "library" */
 /** @typedef {Parameters<typeof call>[2]} OnProgress */
 /** @typedef {{audition: any, sequence: string}} Found */
 
 /** @param {Choice} choice */
-async function scopeOf({ kind, scope }) {
+async function scopeOf({ kind, length, scope }) {
   const isWide = !scope || scope === "library";
   const items = await withProject(projectItems);
   const project = items.map(({ bins, ...item }) => ({ ...item, left_out: !isWide && !bins.some((bin) => bin.id === scope) }));
-  return { project, whole_library: scope === "library", options: { kind } };
+  return { project, whole_library: scope === "library", options: { kind, length } };
 }
 
 /** Every bin that has footage in or under it. */

@@ -14,7 +14,7 @@ let searchedAt = "";
 
 entrypoints.setup({ panels: { segue: { show: () => (isShown = true), hide: () => (isShown = false) } } });
 
-const choice = () => ({ kind: view.byId("kind").value, scope: view.byId("scope").value });
+const choice = () => ({ kind: view.byId("kind").value, length: Number(view.byId("length").value), scope: view.byId("scope").value });
 
 /** One at a time, since each reads the project and then changes it. @param {() => Promise<string>} action */
 async function perform(action) {
@@ -81,8 +81,9 @@ const buttons = {
   clear: actions.clearMarkers,
 };
 for (const [id, action] of Object.entries(buttons)) view.byId(id).addEventListener("click", () => perform(action));
-for (const id of ["kind", "scope"]) view.byId(id).addEventListener("change", () => searchedAt && perform(findMatch));
+for (const id of ["kind", "length", "scope"]) view.byId(id).addEventListener("change", () => searchedAt && perform(findMatch));
 view.offer("kind", [["", "By framing"]]);
+view.offer("length", [["0", "Any length"], ...["1", "2", "4"].map((seconds) => [seconds, `${seconds} s or more`])]);
 offerBins();
 followPlayhead();
 watchIndexing();

@@ -143,6 +143,7 @@ class Auditions:
             speed=query.playback.speed,
             flopped=query.playback.is_flopped,
             kind=wish.kind.name,
+            length=seconds,
             whole_library=whole_library,
             pairs=pairs,
             items={media_id: item for media_id, item in items.items() if item},
