@@ -175,7 +175,7 @@ def test_a_least_length_leaves_out_matches_that_end_too_soon(found, media):
     assert match_frame(panel) <= 120 - 4 * 25
     panel.page.evaluate("document.querySelector('#length').add(new Option('5', '5'))")
     panel.page.select_option("#length", "5")
-    assert "Ease the limits" in panel.sentence()
+    assert "Allow shorter shots" in panel.sentence()
 
 
 def test_it_follows_the_parked_playhead(open_panel, media):

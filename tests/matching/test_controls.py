@@ -72,14 +72,23 @@ def test_a_match_has_the_length_asked_for(find):
     result = find("turn", "40f", "--length", "3s")
     assert names(result) == ["right"] and result["matches"][0]["frame"] <= 96 - 72
     assert all(match["frame"] >= 47 for match in find("down", "10f", "--into", "--length", 2)["matches"])
-    assert "Ease the limits" in find("turn", "40f", "--length", 9)["note"]
+    assert "Allow shorter shots" in find("turn", "40f", "--length", 9)["note"]
 
 
 def test_a_selects_timeline_limits_the_frames(find, moves, tmp_path):
-    selects = timeline_of(tmp_path / "selects.otio", (moves / "right.mp4", 40, 30), (tmp_path / "lost.mov", 0, 9))
-    result = find("turn", "40f", "--in", selects, status=1)
+    selects = timeline_of(
+        tmp_path / "selects.otio",
+        (moves / "right.mp4", 40, 15),
+        (moves / "right.mp4", 55, 15),
+        (tmp_path / "lost.mov", 0, 9),
+    )
+    result = find("turn", "40f", "--in", selects, "--length", 0.8, "--otio", tmp_path / "out.otio", status=1)
     assert names(result) == ["right"] and 40 <= result["matches"][0]["frame"] < 70
     assert [failure["reason"][:9] for failure in result["failed"]] == ["not found"]
+    assert (
+        otio.adapters.read_from_file(str(tmp_path / "out.otio")).find_clips()[1].source_range.end_time_exclusive().value
+        == 70
+    )
 
 
 def test_what_the_timeline_uses_is_left_out(segue, find, moves, tmp_path):
@@ -87,6 +96,9 @@ def test_what_the_timeline_uses_is_left_out(segue, find, moves, tmp_path):
     result = find("turn", "40f", "--not-in", cut)
     assert names(result) == ["right"] and result["matches"][0]["frame"] >= 50
     assert names(find("turn", "40f", "--not-in", moves / "right.mp4")) == ["brief"]
+    known = segue.json("status")["media"]
+    find("turn", "40f", "--not-in", encode(tmp_path / "archive.mp4", "testsrc=s=64x36:d=0.4"))
+    assert segue.json("status")["media"] == known
     pairs = segue.json("pairs", moves, "--by", "motion", "--not-in", cut)["pairs"]
     assert pairs and not any("brief" in pair["b"]["path"] for pair in pairs)
 
@@ -130,7 +142,7 @@ def test_a_chain_that_falls_short_says_so(segue, moves):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["chain", "--shots", "1"], "2 to 50 shots"),
+        (["chain", "--shots", "1"], "2<=x<=50"),
         (["chain", "--at", "3f"], "needs the file"),
         (["pairs", "--length", "long"], "not a length"),
         (["pairs", "--length", "nan"], "up to 3600 seconds"),

@@ -1,3 +1,4 @@
+import itertools
 from fractions import Fraction
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from segue.media.info import MediaInfo
 from segue.media.timecode import STANDARD_RATES, Clock
-from segue.timeline.cuts import cuts_timeline
+from segue.timeline.cuts import chain_timeline, cuts_timeline
 from segue.timeline.markers import Cut, CutSide
 
 
@@ -65,6 +66,13 @@ def test_the_query_has_one_marker_that_lists_every_match():
 def test_the_timeline_has_a_rate_that_an_nle_offers(rate, offered):
     timeline = read((side(clock=Clock(Fraction(rate))), side()))
     assert timeline.global_start_time.rate == float(Fraction(offered))
+
+
+def test_a_chains_shots_are_all_one_length_whatever_their_rates():
+    sides = [side(clock=Clock(Fraction(rate)), frame=50) for rate in (24, 30, 25)]
+    cuts = [Cut(*pair, "motion", 0.8, "") for pair in itertools.pairwise(sides)]
+    timeline = otio.adapters.read_from_string(chain_timeline("Run", cuts, 0.7).decode())
+    assert [clip.duration().value_rescaled_to(24) for clip in timeline.find_clips()] == pytest.approx([17] * 3)
 
 
 def test_a_still_is_held_and_does_not_set_the_rate():

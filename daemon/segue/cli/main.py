@@ -84,13 +84,13 @@ def pairs(paths: tuple[Path, ...], **options: Any) -> int:
 
 @segue.command()
 @click.argument("paths", nargs=-1, type=PATH)
-@click.option("--shots", type=int, default=6, metavar="N", help="How many shots (6).")
+@click.option("--shots", type=click.IntRange(2, 50), default=6, metavar="N", help="How many shots (6).")
 @click.option("--from", "first", type=PATH, metavar="FILE", help="Start with this file.")
 @click.option("--at", default="", metavar="AT", help="Its last frame before the first cut.")
 @search_options
 def chain(paths: tuple[Path, ...], shots: int, first: Path | None, at: str, **options: Any) -> int:
     """Build a run of shots from different scenes, each matching the next and each --length long (1 s)."""
-    request = api.ChainRequest(within=map(str, paths), shots=shots or -1, path=str(first or ""), at=at)
+    request = api.ChainRequest(within=map(str, paths), shots=shots, path=str(first or ""), at=at)
     return _search("Chain", request, report.print_pairs, **options)
 
 

@@ -66,9 +66,11 @@ class Premiere(OpenTimeline):
         video = self._free_video_track(at, reach)
         # The sound comes along, and may overwrite a track for each of its channels, which a proxy does not tell.
         audio = max((index + 1 for index, track in enumerate(sound) if not self._is_free(track, at, reach)), default=0)
-        lacking = ["a video track"] * (video == len(self.raw.video_tracks)) + ["an audio track"] * (audio == len(sound))
+        lacking = ["a video track"] * (video == len(self.raw.video_tracks)) + ["an audio track below the last"] * (
+            audio == len(sound)
+        )
         if lacking:
-            raise TimelineError(f"Nothing is free at the cut, so add {' and '.join(lacking)} (Sequence > Add Tracks).")
+            raise TimelineError(f"No track is safe at the cut, so add {' and '.join(lacking)} (Sequence > Add Tracks).")
         start, end = seconds_ticks(at), seconds_ticks(at + length)
         for track in (self.raw.video_tracks[video], *sound[audio:]):
             track.clips.add(start=start, end=end)

@@ -69,7 +69,7 @@ NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that 
 
 
 def no_good_matches(wish: Wish, has_limits: bool) -> Answer:
-    advice = "Ease the limits on length and frames" if has_limits else "Index more footage"
+    advice = "Allow shorter shots or more frames" if has_limits else "Index more footage"
     return Answer(
         [], f"No good {wish.kind.name} match was found between different set-ups. {advice}, or try another kind."
     )

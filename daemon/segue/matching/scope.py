@@ -7,7 +7,7 @@ from segue.matching.corpus import Point
 from segue.matching.kind import Side
 
 # A frame just short of a part that the timeline uses would play straight into it.
-_CLEAR_OF_USED_SECONDS = 1
+_CLEAR_OF_USED_SECONDS = 2
 
 Stretches = Mapping[str, Sequence[range]]
 """Frames, by media id."""
@@ -27,12 +27,18 @@ class Scope:
     def goes_by_frame(self) -> bool:
         return bool(self.selects or self.used or self.seconds)
 
+    def room(self, point: Point) -> range:
+        """The point's shot, as far as its select goes."""
+        shot = point.clip.shot_around(point.frame)
+        select = next((one for one in self.selects.get(point.clip.media.id, ()) if point.frame in one), shot)
+        return range(max(shot.start, select.start), min(shot.stop, select.stop))
+
     def admits(self, point: Point, side: Side) -> bool:
         media_id, needed = point.clip.media.id, stretch_from(point, side, self.seconds)
         nearby = stretch_from(point, side, max(self.seconds, _CLEAR_OF_USED_SECONDS))
         return (
-            _holds(point.clip.shot_around(point.frame), needed)
-            and any(_holds(select, needed) for select in self.selects.get(media_id, [needed]))
+            _holds(self.room(point), needed)
+            and any(point.frame in select for select in self.selects.get(media_id, [needed]))
             and not any(used.start < nearby.stop and nearby.start < used.stop for used in self.used.get(media_id, ()))
         )
 

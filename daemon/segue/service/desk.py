@@ -35,7 +35,7 @@ class _Sitting:
 class Desk:
     def __init__(self) -> None:
         self.choices = api.SearchOptions(), False
-        """The kind, and whether to search the whole library, as last chosen on the page."""
+        """The kind and length, and whether to search the whole library, as last chosen on the page."""
         self._sitting: _Sitting | None = None
         self._notice = ""
         self._pages, self._page_left, self._page_called = 0, -float("inf"), -float("inf")

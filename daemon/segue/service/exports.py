@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from segue.errors import OutOfRangeError, WrongCallError
 from segue.matching.kind import Side
 from segue.matching.match import Match
+from segue.matching.scope import Scope
 from segue.seal import sealed_video
 from segue.service.indexer import OnProgress
 from segue.service.jobs import DrawPreview, DrawSheet, Run
@@ -17,6 +18,7 @@ from segue.timeline.cuts import SECONDS_EACH_SIDE, chain_timeline, cuts_timeline
 from segue.v1 import segue_pb2 as api
 
 _MOST_DRAWN = 100
+_MOST_SECONDS = 10
 _SHEET_SUFFIXES = {api.SHEET_FORMAT_JPEG: ".jpg", api.SHEET_FORMAT_PNG: ".png"}
 
 
@@ -32,32 +34,33 @@ async def export(
     name: str,
     matches: Sequence[Match],
     results: Results,
+    scope: Scope,
     options: api.SearchOptions,
     on_progress: OnProgress,
-    chain_seconds: float = 0,
+    is_chain: bool = False,
 ) -> api.Exports:
-    """With `chain_seconds`, each match leads out of the one before, and every shot plays once for that long."""
+    """In a chain, each match leads out of the one before, and every shot plays once."""
     exports = api.Exports()
+    seconds = scope.seconds if is_chain else min(max(scope.seconds, SECONDS_EACH_SIDE), _MOST_SECONDS)
     if matches and options.otio:
-        write = functools.partial(chain_timeline, seconds=chain_seconds) if chain_seconds else cuts_timeline
-        exports.otio = await asyncio.to_thread(write, name, list(map(results.cut, matches)))
+        cuts = [results.cut(match, scope.room) for match in matches]
+        exports.otio = await asyncio.to_thread(chain_timeline if is_chain else cuts_timeline, name, cuts, seconds)
     if matches and options.sheet:
         sheet = DrawSheet(await asyncio.to_thread(results.sheet_rows, matches), _SHEET_SUFFIXES[options.sheet])
         exports.sheet = await pool.run(sheet, Lane.QUERY, functools.partial(on_progress, "drawing", "sheet"))
     if matches and options.preview:
-        video = await asyncio.to_thread(_preview, matches, results, chain_seconds)
+        video = await asyncio.to_thread(_preview, matches, results, scope, seconds, is_chain)
         exports.preview = sealed_video(
             await pool.run(video, Lane.PICTURE, functools.partial(on_progress, "drawing", "preview"))
         )
     return exports
 
 
-def _preview(matches: Sequence[Match], results: Results, chain_seconds: float) -> DrawPreview:
-    sides = [side for match in matches for side in ((match.outgoing, Side.OUTGOING), (match.incoming, Side.INCOMING))]
-    if chain_seconds:
+def _preview(matches: Sequence[Match], results: Results, scope: Scope, seconds: float, is_chain: bool) -> DrawPreview:
+    sides = [(match.at(side), side) for match in matches for side in (Side.OUTGOING, Side.INCOMING)]
+    if is_chain:
         sides = [sides[0], *sides[1::2]]
     rate = preview_rate(point for point, _ in sides)
-    count = max(round((chain_seconds or SECONDS_EACH_SIDE) * rate), 1)
-    return DrawPreview(
-        tuple(Run(results.footage(point), played(point, side, rate, count)) for point, side in sides), rate
-    )
+    count = max(round(seconds * rate), 1)
+    runs = (Run(results.footage(point), played(point, side, scope.room(point), rate, count)) for point, side in sides)
+    return DrawPreview(tuple(runs), rate)

@@ -1,6 +1,7 @@
 """Turning matches into what a client is given: positions, a timeline and a contact sheet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -67,8 +68,10 @@ class Results:
     def pair(self, match: Match) -> api.Pair:
         return api.Pair(a=self.position(match.outgoing), b=self.position(match.incoming), **_verdict(match))
 
-    def cut(self, match: Match) -> Cut:
-        return Cut(self._side(match.outgoing), self._side(match.incoming), match.kind.name, match.score, match.why)
+    def cut(self, match: Match, room: Callable[[Point], range]) -> Cut:
+        """`room` gives the frames around a point that may be played."""
+        outgoing, incoming = (replace(self._side(one), shot=room(one)) for one in (match.outgoing, match.incoming))
+        return Cut(outgoing, incoming, match.kind.name, match.score, match.why)
 
     def cut_between(self, outgoing: Point, incoming: Point, pair: api.Pair) -> Cut:
         return Cut(self._side(outgoing), self._side(incoming), pair.kind, pair.score, pair.why)

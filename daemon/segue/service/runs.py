@@ -14,13 +14,9 @@ def preview_rate(points: Iterable[Point]) -> Fraction:
     return timeline_rate(min((point.clip.media.info for point in points), key=lambda info: info.is_still).clock.rate)
 
 
-def played(point: Point, side: Side, rate: Fraction, count: int, speed: float = 1) -> tuple[int, ...]:
-    """Up to `count` frames at `rate`, up to or from the point and within its shot."""
-    info, shot, direction = (
-        point.clip.media.info,
-        point.clip.shot_around(point.frame),
-        1 if side is Side.INCOMING else -1,
-    )
+def played(point: Point, side: Side, room: range, rate: Fraction, count: int, speed: float = 1) -> tuple[int, ...]:
+    """Up to `count` frames at `rate`, up to or from the point and within `room`."""
+    info, direction = point.clip.media.info, 1 if side is Side.INCOMING else -1
     step = 0 if info.is_still else direction * Fraction(speed) * info.clock.rate / rate
     frames = (point.frame + math.floor(number * step) for number in range(count))
-    return tuple(frame for frame in frames if frame in shot)[::direction]
+    return tuple(frame for frame in frames if frame in room)[::direction]

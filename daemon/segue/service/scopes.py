@@ -1,11 +1,13 @@
 """From the files, folders and timelines that a call names to the frames that it may offer."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from segue.errors import MediaError, OutOfRangeError
 from segue.matching.scope import Scope
+from segue.media.scan import list_media
 from segue.service.engine import Engine
 from segue.service.indexer import OnProgress, Outcome
 from segue.service.timeline_media import TimelineMedia, open_timeline_file
@@ -21,14 +23,19 @@ async def scope_of(
     engine: Engine, within: Sequence[str], options: api.SearchOptions, on_progress: OnProgress
 ) -> tuple[Scope, Outcome]:
     """The outcome has the media that was named, and whatever of it, or of a timeline's, cannot be searched."""
-    seconds, outcome = usable_seconds(options), Outcome()
-    whole, selects = await _named(engine, within, outcome, on_progress)
-    # A used clip that the library does not have cannot be offered anyway, so it is no failure.
-    left_out, used = await _named(engine, options.not_in, Outcome(), on_progress)
-    for media_id in left_out:
-        used[media_id].append(range(engine.corpus.clip(media_id).media.info.frames))
+    seconds = usable_seconds(options)
+    (files, selects_files), (other_files, used_files) = (
+        _files_and_timelines(within),
+        _files_and_timelines(options.not_in),
+    )
+    outcome = await engine.indexer.index(files, on_progress, for_query=True)
+    whole = dict.fromkeys(outcome.media_ids.values())
+    selects, used = [await _shown(engine, paths, outcome, on_progress) for paths in (selects_files, used_files)]
+    # What the library does not have cannot be offered, so it is not indexed just to be left out.
+    left_out = await engine.indexer.recognise((await asyncio.to_thread(list_media, other_files)).files)
+    used |= {media_id: [range(engine.corpus.clip(media_id).media.info.frames)] for media_id, _ in left_out.values()}
     only_in_part = {media_id: frames for media_id, frames in selects.items() if media_id not in whole}
-    return Scope(dict.fromkeys([*whole, *selects]) if within else None, only_in_part, dict(used), seconds), outcome
+    return Scope(dict.fromkeys([*whole, *selects]) if within else None, only_in_part, used, seconds), outcome
 
 
 def usable_seconds(options: api.SearchOptions) -> float:
@@ -37,16 +44,15 @@ def usable_seconds(options: api.SearchOptions) -> float:
     return options.length
 
 
-async def _named(
-    engine: Engine, names: Sequence[str], outcome: Outcome, on_progress: OnProgress
-) -> tuple[dict[str, None], dict[str, list[range]]]:
-    """The media of the files and folders, and the frames that the timelines show."""
+def _files_and_timelines(names: Sequence[str]) -> tuple[list[Path], list[Path]]:
     timelines = [path for path in map(Path, names) if path.suffix.lower() in (*FORMATS, *FCPXML_SUFFIXES)]
-    files = await engine.indexer.index(
-        (one for one in map(Path, names) if one not in timelines), on_progress, for_query=True
-    )
-    outcome.media_ids |= files.media_ids
-    outcome.failures |= files.failures
+    return [path for path in map(Path, names) if path not in timelines], timelines
+
+
+async def _shown(
+    engine: Engine, timelines: list[Path], outcome: Outcome, on_progress: OnProgress
+) -> dict[str, list[range]]:
+    """The frames that they show, by media id."""
     stretches = defaultdict(list)
     for path in timelines:
         marking = await open_timeline_file(path, rate_in_name(path), RATE_IN_NAME_ADVICE)
@@ -62,4 +68,15 @@ async def _named(
                     continue
                 ends = [event.frame_at(at, source.info) for at in (event.start, last_frame_time(event, timeline.rate))]
                 stretches[source.id].append(range(min(ends), max(ends) + 1))
-    return dict.fromkeys(files.media_ids.values()), stretches
+    return {media_id: _joined(frames) for media_id, frames in stretches.items()}
+
+
+def _joined(stretches: list[range]) -> list[range]:
+    """A select that has been cut with the razor is still one select."""
+    joined: list[range] = []
+    for frames in sorted(stretches, key=lambda one: one.start):
+        if joined and frames.start <= joined[-1].stop:
+            joined[-1] = range(joined[-1].start, max(joined[-1].stop, frames.stop))
+        else:
+            joined.append(frames)
+    return joined

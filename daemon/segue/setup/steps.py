@@ -60,7 +60,10 @@ class Record:
 
     @classmethod
     def read(cls, path: Path) -> "Record":
-        return cls(**json.loads(path.read_bytes())) if path.exists() else cls()
+        try:
+            return cls(**json.loads(path.read_bytes())) if path.exists() else cls()
+        except (ValueError, TypeError) as error:
+            raise SegueError(f"{path} is damaged. Delete it, and run `segue install` to write it again.") from error
 
     def save(self, path: Path) -> None:
         if self.files or self.folders or self.registered:

@@ -13,12 +13,12 @@ SECONDS_EACH_SIDE = 2
 _TIMELINE_START = "01:00:00:00"
 
 
-def cuts_timeline(name: str, cuts: Sequence[Cut]) -> bytes:
+def cuts_timeline(name: str, cuts: Sequence[Cut], seconds: float = SECONDS_EACH_SIDE) -> bytes:
     """Each cut's outgoing clip and then its incoming one, so that a query plays again before each of its matches."""
     clock, clips = _clock_for(cuts), []
     for cut in cuts:
-        clips.append(_outgoing_clip([one for one in cuts if one.outgoing == cut.outgoing], clock, SECONDS_EACH_SIDE))
-        clips.append(incoming_clip(cut, clock, SECONDS_EACH_SIDE))
+        clips.append(_outgoing_clip([one for one in cuts if one.outgoing == cut.outgoing], clock, seconds))
+        clips.append(incoming_clip(cut, clock, seconds))
     return _timeline(name, clips, clock)
 
 
@@ -33,8 +33,8 @@ def otio_bytes(root: otio.core.SerializableObject) -> bytes:
     return sealed(otio.adapters.write_to_string(root, "otio_json").encode())
 
 
-def incoming_frames(side: CutSide, seconds: float | Fraction = SECONDS_EACH_SIDE) -> range:
-    stop = side.frame + side.info.clock.frames_in(seconds)
+def incoming_frames(side: CutSide) -> range:
+    stop = side.frame + side.info.clock.frames_in(SECONDS_EACH_SIDE)
     return range(side.frame, stop if side.info.is_still else min(stop, side.shot.stop))
 
 
@@ -43,18 +43,23 @@ def incoming_clip(cut: Cut, timeline: Clock, seconds: float | Fraction) -> otio.
     if side.info.is_still:
         used = timeline.source_range(range(most))
     else:
-        used = side.info.clock.fitted_range(incoming_frames(side, seconds), timeline, keep_end=False, most_frames=most)
+        frames = range(side.frame, min(side.frame + _enough_for(most, side, timeline), side.shot.stop))
+        used = side.info.clock.fitted_range(frames, timeline, keep_end=False, most_frames=most)
     return _clip(side, used, timeline, incoming_note(cut))
 
 
 def _outgoing_clip(cuts: Sequence[Cut], timeline: Clock, seconds: float) -> otio.schema.Clip:
-    side = cuts[0].outgoing
+    side, most = cuts[0].outgoing, timeline.frames_in(seconds)
     if side.info.is_still:
-        used = timeline.source_range(range(timeline.frames_in(seconds)))
+        used = timeline.source_range(range(most))
     else:
-        start = max(side.frame + 1 - side.info.clock.frames_in(seconds), side.shot.start)
-        used = side.info.clock.fitted_range(range(start, side.frame + 1), timeline, keep_end=True)
+        start = max(side.frame + 1 - _enough_for(most, side, timeline), side.shot.start)
+        used = side.info.clock.fitted_range(range(start, side.frame + 1), timeline, keep_end=True, most_frames=most)
     return _clip(side, used, timeline, outgoing_note(cuts, Role.MARK))
+
+
+def _enough_for(timeline_frames: int, side: CutSide, timeline: Clock) -> int:
+    return side.info.clock.first_frame_from(timeline.seconds(timeline_frames))
 
 
 def _clock_for(cuts: Sequence[Cut]) -> Clock:

@@ -46,7 +46,7 @@ class Auditions:
             return await self.find_in(open_timeline(request.timeline, request.project), request, on_progress)
         audition = await self._audition(request.audition, request.options, request.whole_library)
         if request.for_page:
-            self._desk.choices = request.options, request.whole_library
+            self._desk.choices = api.SearchOptions(kind=audition.kind, length=audition.length), request.whole_library
             self._desk.update(audition)
         return api.FindAtPlayheadResult(audition=audition)
 

@@ -99,7 +99,9 @@ class Marks:
                 run.report.skipped.add(clip=name, reason=printable(str(error)).rstrip("."))
                 continue
             answer = await self._engine.find(subject.query(run.wish.kind), run.wish, run.scope, run.results)
-            findings[event.id] = Finding(list(map(run.results.cut, answer.matches)), subject.is_approximate)
+            findings[event.id] = Finding(
+                [run.results.cut(match, run.scope.room) for match in answer.matches], subject.is_approximate
+            )
             if answer.matches:
                 run.report.markers += 1
             else:

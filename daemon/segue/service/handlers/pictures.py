@@ -55,7 +55,8 @@ class Pictures:
         b = self._engine.shelf.point(request.b.media_id, request.b.frame)
         rate = _STRIP_RATE if request.picture == "strip" else preview_rate((a, b))
         count = _STRIP_FRAMES if request.picture == "strip" else round(SECONDS_EACH_SIDE * rate)
-        before, after = played(a, Side.OUTGOING, rate, count, speed), played(b, Side.INCOMING, rate, count)
+        before = played(a, Side.OUTGOING, a.clip.shot_around(a.frame), rate, count, speed)
+        after = played(b, Side.INCOMING, b.clip.shot_around(b.frame), rate, count)
         if request.picture == "strip":
             before, after = before[:1] * (count - len(before)) + before, after + after[-1:] * (count - len(after))
         runs = Run(results.footage(a), before, request.flopped, has_sound=speed == 1), Run(results.footage(b), after)

@@ -70,7 +70,7 @@ class Searches:
             matches=(results.match(match, side.other) for match in answer.matches),
             note=answer.note,
             failed=failures(own, named, Outcome(failures=results.changed)),
-            exports=await export(self._engine.pool, name, answer.matches, results, request.options, on_progress),
+            exports=await export(self._engine.pool, name, answer.matches, results, scope, request.options, on_progress),
         )
 
     async def pairs(self, request: api.PairsRequest, on_progress: OnProgress) -> api.PairsResult:
@@ -86,7 +86,7 @@ class Searches:
             pairs=map(results.pair, answer.matches),
             note=answer.note,
             failed=failures(named, Outcome(failures=results.changed)),
-            exports=await export(self._engine.pool, name, answer.matches, results, request.options, on_progress),
+            exports=await export(self._engine.pool, name, answer.matches, results, scope, request.options, on_progress),
         )
 
     async def chain(self, request: api.ChainRequest, on_progress: OnProgress) -> api.PairsResult:
@@ -129,7 +129,7 @@ class Searches:
             note=answer.note,
             failed=failures(own, named, Outcome(failures=results.changed)),
             exports=await export(
-                self._engine.pool, name, answer.matches, results, request.options, on_progress, seconds
+                self._engine.pool, name, answer.matches, results, scope, request.options, on_progress, is_chain=True
             ),
         )
 
