@@ -14,7 +14,7 @@ class OpenTimeline(ABC):
 
     rate: Fraction
 
-    def __init__(self, raw: api.HostTimeline, project: Sequence[api.ProjectItem] = ()) -> None:
+    def __init__(self, raw: api.HostTimeline) -> None:
         self.raw = raw
         self.events = [
             self._event(
@@ -59,12 +59,14 @@ class OpenTimeline(ABC):
     def _is_free(self, track: api.HostTrack, start: Fraction, end: Fraction) -> bool:
         return all(self.seconds(clip.end) <= start or end <= self.seconds(clip.start) for clip in track.clips)
 
+    def _past_busy(self, tracks: Sequence[api.HostTrack], start: Fraction, end: Fraction) -> int:
+        """The index after that of the last track with a clip in that range."""
+        return max((index + 1 for index, track in enumerate(tracks) if not self._is_free(track, start, end)), default=0)
+
     def _free_video_track(self, start: Fraction, end: Fraction) -> int:
         """The lowest that lies over every picture in that range, so that the clip is seen. It may not exist yet."""
         tracks = self.raw.video_tracks
-        above = max(
-            (index + 1 for index, track in enumerate(tracks) if not self._is_free(track, start, end)), default=0
-        )
+        above = self._past_busy(tracks, start, end)
         return next(
             (at for at in range(above, len(tracks)) if not (tracks[at].locked or tracks[at].disabled)), len(tracks)
         )

@@ -65,7 +65,7 @@ class Premiere(OpenTimeline):
         reach, sound = at + length + _SPARE_SECONDS, self.raw.audio_tracks
         video = self._free_video_track(at, reach)
         # The sound comes along, and may overwrite a track for each of its channels, which a proxy does not tell.
-        audio = max((index + 1 for index, track in enumerate(sound) if not self._is_free(track, at, reach)), default=0)
+        audio = self._past_busy(sound, at, reach)
         lacking = ["a video track"] * (video == len(self.raw.video_tracks)) + ["an audio track below the last"] * (
             audio == len(sound)
         )

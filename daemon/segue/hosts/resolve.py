@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
@@ -42,8 +43,7 @@ class Resolve(OpenTimeline):
 
     def timeline_positions(self, seconds: Fraction) -> list[str]:
         """From the first frame. Resolve takes an absolute frame too, and shows the marker an hour late."""
-        end = host_frame(max(event.end for event in self.events), self.rate)
-        return _around(min(host_frame(seconds, self.rate), end - 1), range(end))
+        return _around(min(host_frame(seconds, self.rate), self._frames - 1), range(self._frames))
 
     def media_positions(self, frame: int, info: MediaInfo, rate: Fraction) -> list[str]:
         return _around(frame, range(info.frames))
@@ -67,6 +67,10 @@ class Resolve(OpenTimeline):
         return api.Placement(
             source_in=str(frames.start), source_out=str(frames.stop), record_in=str(start), video_track=track
         )
+
+    @cached_property
+    def _frames(self) -> int:
+        return host_frame(max(event.end for event in self.events), self.rate)
 
     def _event(self, clip: api.HostClip, outline: Event) -> Event:
         if not clip.HasField("resolve"):

@@ -7,7 +7,7 @@ import numpy as np
 
 from segue.matching.corpus import Corpus, Point
 from segue.matching.kind import Side
-from segue.matching.match import Match
+from segue.matching.match import Answer, Match
 from segue.matching.scope import stretch_from
 
 BRANCHES = 24
@@ -23,21 +23,26 @@ def longest_chain(
     starts: Sequence[Point],
     shots: int,
     seconds: float,
-    matches_from: Callable[[Point], list[Match]],
+    matches_from: Callable[[Point], Answer],
     on_progress: Callable[[float], None],
 ) -> Chain:
-    """Of up to that many shots, each held for `seconds`. `matches_from` must give only those that last so long."""
+    """Of up to that many shots, each held for `seconds`.
+
+    `matches_from` must give only those that last so long. It is asked about the same point many times.
+    """
     beam: list[Chain] = [()] * len(starts)
-    ends, best = list(starts), beam[0] if beam else ()
-    known: dict[Point, list[Match]] = {}
+    best: Chain = ()
+    ends = list(starts)
     for done in range(shots - 1):
         on_progress(done / (shots - 1))
         longer = []
         for chain, end in zip(beam, ends, strict=True):
-            if end not in known:
-                known[end] = matches_from(end)
             shown = [end, *(point for link in chain for point in (link.outgoing, link.incoming))]
-            longer += [(*chain, match) for match in known[end] if not _repeats_a_scene(corpus, match.incoming, shown)]
+            longer += [
+                (*chain, match)
+                for match in matches_from(end).matches
+                if not _repeats_a_scene(corpus, match.incoming, shown)
+            ]
         if not longer:
             break
         beam = _varied(sorted(longer, key=lambda chain: -math.prod(link.score for link in chain)))

@@ -1,8 +1,10 @@
 """What is known of a file once all of it has been decoded. Nothing here is a header's claim."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 
-from segue.media.timecode import Clock
+from segue.media.timecode import Clock, timeline_rate
 
 
 @dataclass(frozen=True)
@@ -20,3 +22,8 @@ class MediaInfo:
     @property
     def is_still(self) -> bool:
         return self.frames == 1
+
+
+def playing_rate(media: Iterable[MediaInfo]) -> Fraction:
+    """For playing them one after another: that of the first that moves."""
+    return timeline_rate(min(media, key=lambda info: info.is_still).clock.rate)

@@ -26,7 +26,7 @@ class Access:
         return self._tickets.pop(ticket, 0) > time.time()
 
     def media_key(self, media_id: str) -> str:
-        """It stays the same for half an hour at a time, so that a browser can keep the pictures that it has."""
+        """It stays the same for half an hour at a time, and is good for at least that long."""
         return self._signed(media_id, str((int(time.time()) // _KEY_SECONDS + 2) * _KEY_SECONDS))
 
     def media_of(self, key: str) -> str | None:

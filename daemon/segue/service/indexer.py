@@ -87,7 +87,7 @@ class Indexer:
     async def recognise(self, paths: Collection[Path]) -> dict[Path, tuple[str, Path]]:
         """The id and the library's path of those that it knows, offline ones too. Known paths are taken on trust."""
         await self.loaded()
-        return await asyncio.to_thread(self._recognise, paths)
+        return await asyncio.to_thread(self._recognise, paths) if paths else {}
 
     async def index_first_readable(
         self, choices: Sequence[Sequence[Path]], on_progress: OnProgress, for_query: bool = True

@@ -6,12 +6,11 @@ from fractions import Fraction
 
 from segue.matching.corpus import Point
 from segue.matching.kind import Side
-from segue.media.timecode import timeline_rate
+from segue.media.info import playing_rate
 
 
 def preview_rate(points: Iterable[Point]) -> Fraction:
-    """That of the first that moves."""
-    return timeline_rate(min((point.clip.media.info for point in points), key=lambda info: info.is_still).clock.rate)
+    return playing_rate(point.clip.media.info for point in points)
 
 
 def played(point: Point, side: Side, room: range, rate: Fraction, count: int, speed: float = 1) -> tuple[int, ...]:

@@ -82,7 +82,7 @@ def _perform(job: Job[Any], models: Path, cores: int, report: Report) -> object:
         case jobs.SignStill(path, is_flopped):
             return still_signatures(path, is_flopped)
         case jobs.MeasureCover(path):
-            return tuple(cover_of(path))  # the daemon could not unpickle the class without loading a decoder
+            return cover_of(path)
         case jobs.OpenBrowser(address):
             threading.Thread(target=_open_browser, args=[address], daemon=True).start()  # it may wait for the browser
             return None

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import opentimelineio as otio
 
-from segue.media.timecode import Clock, SourceRange, timeline_rate
+from segue.media.info import playing_rate
+from segue.media.timecode import Clock, SourceRange
 from segue.seal import sealed
 from segue.timeline.markers import Cut, CutSide, Note, Role, incoming_note, outgoing_note
 
@@ -63,8 +64,8 @@ def _enough_for(timeline_frames: int, side: CutSide, timeline: Clock) -> int:
 
 
 def _clock_for(cuts: Sequence[Cut]) -> Clock:
-    moving = min((side.info for cut in cuts for side in (cut.outgoing, cut.incoming)), key=lambda info: info.is_still)
-    return Clock.starting_at(timeline_rate(moving.clock.rate), _TIMELINE_START)
+    rate = playing_rate(side.info for cut in cuts for side in (cut.outgoing, cut.incoming))
+    return Clock.starting_at(rate, _TIMELINE_START)
 
 
 def _timeline(name: str, clips: list[otio.schema.Clip], clock: Clock) -> bytes:

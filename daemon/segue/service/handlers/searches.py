@@ -12,7 +12,7 @@ from segue.errors import OutOfRangeError, WrongCallError
 from segue.matching.chain import BRANCHES, longest_chain
 from segue.matching.corpus import Point
 from segue.matching.kind import Side
-from segue.matching.match import Answer, Match, Query, Wish
+from segue.matching.match import Answer, Query, Wish
 from segue.matching.pairs import PairSearch
 from segue.matching.scope import Scope
 from segue.media.timecode import check_time, rate_text
@@ -106,17 +106,13 @@ class Searches:
             Results(self._engine.shelf, own.media_ids, named.media_ids),
         )
 
+        @functools.cache
+        def matches_from(point: Point) -> Answer:
+            return self._engine.matches(Query(point), wish, scope, results)
+
         def search(report: Report) -> Answer:
-            opening = (
-                self._engine.matches(Query(first), wish, scope, results)
-                if first
-                else self._pairs(wish, scope, results, report)
-            )
+            opening = matches_from(first) if first else self._pairs(wish, scope, results, report)
             starts = list(dict.fromkeys(match.outgoing for match in opening.matches))
-
-            def matches_from(point: Point) -> list[Match]:
-                return self._engine.matches(Query(point), wish, scope, results).matches
-
             links = longest_chain(self._corpus, starts, shots, seconds, matches_from, report)
             shortfall = (
                 f"No run of {shots} shots from different scenes was found. Index more footage, or shorten the shots."
