@@ -9,13 +9,12 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from segue.analysis.contents import contents
 from segue.analysis.edits import marked_blocks, shot_starts
 from segue.analysis.flow import FlowMeter
 from segue.analysis.frames import Frame, shrink_to_area, small_frames
 from segue.analysis.moments import MomentPicker
 from segue.analysis.networks import Networks
-from segue.analysis.people import label_people, mark_heads
-from segue.analysis.record import PEOPLE_SIZE
 from segue.arrays import Array, Bytes
 from segue.media.video import Video
 
@@ -54,15 +53,11 @@ def analyse(video: Video, networks: Networks, cores: int) -> Generator[dict[str,
 
 def _describe(moments: list[Frame], networks: Networks) -> dict[str, Array]:
     samples = [moment.sample for moment in moments if moment.sample]
-    descriptions = networks.describe([sample.rgb for sample in samples])
-    people = [label_people(one.person_chance, one.person_tags, PEOPLE_SIZE) for one in descriptions]
     return {
         "moment_frames": np.array([moment.number for moment in moments], np.int32),
         "crops": np.array([(sample.crop.side, sample.crop.top) for sample in samples], np.float32),
         "thumbnails": np.array([_thumbnail(sample.rgb) for sample in samples], np.bytes_),
-        "embeddings": np.array([one.embedding for one in descriptions], np.float16),
-        "people": np.array(people),
-        "heads": np.array([mark_heads(one.head_chance, map_) for one, map_ in zip(descriptions, people, strict=True)]),
+        **contents([sample.rgb for sample in samples], networks),
     }
 
 
