@@ -14,7 +14,6 @@ from segue.arrays import Array, Bytes, Flags
 CROWD = 255
 # Flags that `Photo.parts` adds to a label, which then takes only the bits of `OWNER`.
 OWNER, HEAD, HEAD_UNKNOWN = 63, 64, 128
-_PERSON_CATEGORY = 1
 _SUBPIXEL_BITS = 4
 # Between the nose (0), the eyes (1, 2) and the ears (3, 4), each from the side that shows it longest.
 _HEAD_HEIGHTS_IN_SPANS = {
@@ -37,24 +36,28 @@ class Photo:
     parts: Bytes
     keypoints: dict[int, Array]
     """COCO's 17 rows of (x, y, visibility) by label."""
+    objects: list[tuple[str, Flags]]
+    """The category and mask of everything else that was outlined."""
+    has_all_objects: bool
 
 
 def load_split(folder: Path, split: str) -> list[Photo]:
     """In order of id, every fifth photo is `test`, every twentieth `validation`, and the rest `train`."""
     coco = json.loads((folder / "labels.json").read_bytes())
-    people = defaultdict(list)
+    categories = {category["id"]: category["name"] for category in coco["categories"]}
+    outlined = defaultdict(list)
     for annotation in coco["annotations"]:
-        if annotation["category_id"] == _PERSON_CATEGORY:
-            people[annotation["image_id"]].append(annotation)
+        outlined[annotation["image_id"]].append({**annotation, "category": categories[annotation["category_id"]]})
     images = sorted(coco["images"], key=lambda image: image["id"])
     return [
-        _load(folder / "photos" / image["file_name"], people[image["id"]])
+        _load(folder / "photos" / image["file_name"], outlined[image["id"]], bool(image.get("all_categories")))
         for rank, image in enumerate(images)
         if split == ("test" if rank % 5 == 0 else "validation" if rank % 20 == 1 else "train")
     ]
 
 
-def _load(path: Path, people: list[dict[str, Any]]) -> Photo:
+def _load(path: Path, outlined: list[dict[str, Any]], has_all_objects: bool) -> Photo:
+    people = [one for one in outlined if one["category"] == "person"]
     rgb = np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB))
     labels = np.zeros(rgb.shape[:2], np.uint8)
     parts = labels.copy()
@@ -66,7 +69,12 @@ def _load(path: Path, people: list[dict[str, Any]]) -> Photo:
         parts[mask] = labels[mask] | _head_flags(person, mask)
         if person.get("num_keypoints"):
             keypoints[label] = np.reshape(person["keypoints"], (17, 3))
-    return Photo(rgb, labels, parts, keypoints)
+    objects = [
+        (one["category"], _mask(one["segmentation"], labels.shape))
+        for one in outlined
+        if one["category"] != "person" and not one["iscrowd"]
+    ]
+    return Photo(rgb, labels, parts, keypoints, objects, has_all_objects)
 
 
 def _head_flags(person: dict[str, Any], mask: Flags) -> Array:
