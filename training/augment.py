@@ -1,17 +1,34 @@
 """Makes snapshots look like frames of a film."""
 
+from dataclasses import dataclass
 from statistics import median
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from segue.arrays import Array, Bytes
+from segue.analysis.pose import MIRRORED_POINTS, POINT_COUNT
+from segue.arrays import Array, Bytes, Floats
 from training.photos import CROWD, OWNER, Photo
 
 Size = tuple[int, int]
 Window = tuple[float, float, float]
 """The centre (x, y) and the height of the part of a photo that is shown."""
+
+
+OBJECT, OBJECT_UNKNOWN, POSE_UNKNOWN = 1, 2, 4
+# What things stand on or in front of is no shape to cut on.
+_SCENERY = {"dining table", "bed", "couch", "refrigerator", "oven", "sink"}
+
+
+@dataclass
+class Scene:
+    rgb: Bytes
+    labels: Bytes
+    """As in `Photo.parts`."""
+    flags: Bytes
+    points: Floats
+    """For each person, COCO's rows of (x, y, whether it is in view)."""
 
 
 class FilmFrames:
@@ -21,29 +38,41 @@ class FilmFrames:
         self._empty = [photo for photo in photos if not photo.labels.any()]
         self._singles = [photo for photo in self._peopled if len(_people(photo.labels)) == 1]
         self._groups = [photo for photo in self._peopled if len(_people(photo.labels)) > 1]
+        self._with_objects = [photo for photo in photos if _large_objects(photo)]
+        self._flags = {id(photo): _flags(photo) for photo in photos}
 
-    def make(self, size: Size) -> tuple[Bytes, Bytes]:
-        """A picture of `size` (width, height) and its labels, as in `Photo.parts`."""
-        framings = (self._whole, self._group, self._close, self._wide, self._two_shot, self._nobody)
-        rgb, labels = framings[self._random.choice(len(framings), p=(0.33, 0.12, 0.17, 0.06, 0.16, 0.16))](size)
-        return self._grade(rgb), labels
+    def make(self, size: Size) -> Scene:
+        """`size` is (width, height)."""
+        framings = (self._whole, self._group, self._close, self._wide, self._two_shot, self._nobody, self._object)
+        scene = framings[self._random.choice(len(framings), p=(0.32, 0.16, 0.17, 0.05, 0.1, 0.09, 0.11))](size)
+        scene.rgb = self._grade(scene.rgb)
+        return scene
 
     def _pick(self, photos: list[Photo]) -> Photo:
         return photos[self._random.integers(len(photos))]
 
-    def _whole(self, size: Size) -> tuple[Bytes, Bytes]:
+    def _whole(self, size: Size) -> Scene:
         return self._loose_crop(self._pick(self._peopled), size, 0.65, 1.15)
 
-    def _group(self, size: Size) -> tuple[Bytes, Bytes]:
+    def _group(self, size: Size) -> Scene:
         return self._loose_crop(self._pick(self._groups), size, 0.5, 1.1)
 
-    def _wide(self, size: Size) -> tuple[Bytes, Bytes]:
+    def _wide(self, size: Size) -> Scene:
         return self._loose_crop(self._pick(self._peopled), size, 1.3, 2.4)
 
-    def _nobody(self, size: Size) -> tuple[Bytes, Bytes]:
+    def _nobody(self, size: Size) -> Scene:
         return self._loose_crop(self._pick(self._empty), size, 0.35, 1.1)
 
-    def _close(self, size: Size) -> tuple[Bytes, Bytes]:
+    def _object(self, size: Size) -> Scene:
+        photo = self._pick(self._with_objects)
+        masks = _large_objects(photo)
+        rows, columns = np.nonzero(masks[self._random.integers(len(masks))])
+        extent = max(np.ptp(rows), np.ptp(columns) * size[1] / size[0]) * self._random.uniform(1, 2.5)
+        height = min(max(extent, 110), 1.2 * len(photo.rgb))
+        x, y = (columns.mean(), rows.mean()) + self._random.normal(0, 0.15 * height, 2)
+        return self._show(photo, _inside(photo, (x, y, height), size), size)
+
+    def _close(self, size: Size) -> Scene:
         photo = self._pick(self._peopled)
         label = max(_people(photo.labels), key=lambda person: int((photo.labels == person).sum()))
         x, y, head = _head(photo, label)
@@ -52,12 +81,12 @@ class FilmFrames:
         centre = x + width * self._random.uniform(-0.3, 0.3), y + height * self._random.uniform(0, 0.25)
         return self._show(photo, _inside(photo, (*centre, height), size), size)
 
-    def _two_shot(self, size: Size) -> tuple[Bytes, Bytes]:
+    def _two_shot(self, size: Size) -> Scene:
         """Single people pasted side by side at a like scale, often overlapping, as in an over-the-shoulder shot."""
-        rgb, labels = self._nobody(size) if self._random.random() < 0.6 else self._whole(size)
+        scene = self._nobody(size) if self._random.random() < 0.6 else self._whole(size)
         if self._random.random() < 0.5:
-            rgb = np.asarray(cv2.GaussianBlur(rgb, (0, 0), self._random.uniform(0.6, 3)))
-        count = 1 if labels.any() else self._random.choice((2, 2, 2, 3))
+            scene.rgb = np.asarray(cv2.GaussianBlur(scene.rgb, (0, 0), self._random.uniform(0.6, 3)))
+        count = 1 if scene.labels.any() else self._random.choice((2, 2, 2, 3))
         heads_high = self._random.uniform(2, 7)
         for place in self._random.permutation(count):
             photo = self._pick(self._singles)
@@ -68,14 +97,18 @@ class FilmFrames:
             # Keep the photo's lower edge out of frame, or people cut off by it would float.
             middle = min(y + height * self._random.uniform(0.1, 0.3), photo.rgb.shape[0] - height / 2)
             window = (x - across * height * size[0] / size[1], middle, height)
-            person, outline = self._show(photo, window, size, cv2.BORDER_CONSTANT, may_flip=False)
-            pasted = outline & OWNER == label
+            person = self._show(photo, window, size, cv2.BORDER_CONSTANT, may_flip=False)
+            pasted = person.labels & OWNER == label
             alpha = cv2.GaussianBlur(pasted.astype(np.float32), (0, 0), 0.8)[..., None]
-            rgb = (person * alpha + rgb * (1 - alpha)).astype(np.uint8)
-            labels[pasted] = outline[pasted] - label + (OWNER - 1 - int(place))
-        return rgb, labels
+            scene.rgb = (person.rgb * alpha + scene.rgb * (1 - alpha)).astype(np.uint8)
+            scene.labels[pasted] = person.labels[pasted] - label + (OWNER - 1 - int(place))
+            scene.flags[pasted] = person.flags[pasted]
+            columns, rows = scene.points[..., :2].clip(0, np.subtract(size, 1)).astype(int).transpose(2, 0, 1)
+            scene.points[..., 2] *= ~pasted[rows, columns]
+            scene.points = np.concatenate([scene.points, person.points])
+        return scene
 
-    def _loose_crop(self, photo: Photo, size: Size, least: float, most: float) -> tuple[Bytes, Bytes]:
+    def _loose_crop(self, photo: Photo, size: Size, least: float, most: float) -> Scene:
         rows, columns = photo.labels.shape
         height = min(rows, columns * size[1] / size[0]) * self._random.uniform(least, most)
         # Heads are near the top of a snapshot, and a film's frame keeps them in.
@@ -84,7 +117,7 @@ class FilmFrames:
 
     def _show(
         self, photo: Photo, window: Window, size: Size, border: int = cv2.BORDER_REPLICATE, may_flip: bool = True
-    ) -> tuple[Bytes, Bytes]:
+    ) -> Scene:
         x, y, height = window
         tilt = self._random.normal(0, 7) if self._random.random() < 0.3 else 0
         # Drawn at twice the size and shrunk, because a warp alone would alias.
@@ -96,9 +129,18 @@ class FilmFrames:
         # A person smeared out past the photo's edge is neither right nor wrong.
         smeared = cv2.warpAffine(photo.parts, matrix, large, flags=cv2.INTER_NEAREST, borderMode=border)
         labels[smeared != labels] = CROWD
+        flags = cv2.warpAffine(
+            self._flags[id(photo)], matrix, large, flags=cv2.INTER_NEAREST, borderValue=(OBJECT_UNKNOWN,)
+        )
+        points = np.reshape(list(photo.keypoints.values()), (-1, POINT_COUNT, 3)).astype(np.float32)
+        points[..., :2] = (points[..., :2] @ matrix[:, :2].T + matrix[:, 2]) / 2
+        points[..., 2] = (points[..., 2] > 0) & ((points[..., :2] >= 0) & (points[..., :2] < size)).all(axis=2)
+        maps = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), labels[::2, ::2], flags[::2, ::2]
         step = -1 if may_flip and self._random.random() < 0.5 else 1
-        small = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
-        return np.ascontiguousarray(small[:, ::step]), np.ascontiguousarray(labels[::2, ::2][:, ::step])
+        if step < 0:
+            points = points[:, MIRRORED_POINTS] * np.float32((-1, 1, 1)) + np.float32((size[0], 0, 0))
+        rgb, labels, flags = (np.ascontiguousarray(one[:, ::step]) for one in maps)
+        return Scene(rgb, labels, flags, points)
 
     def _grade(self, rgb: Bytes) -> Bytes:
         chance, between = self._random.random, self._random.uniform
@@ -122,6 +164,21 @@ class FilmFrames:
         if chance() < 0.2:
             picture = picture + self._random.normal(0, between(0.004, 0.025), (*luma.shape, 1))
         return (picture.clip(0, 1) * 255).round().astype(np.uint8)
+
+
+def _large_objects(photo: Photo) -> list[Array]:
+    return [mask for name, mask in photo.objects if name not in _SCENERY and mask.mean() > 0.01]
+
+
+def _flags(photo: Photo) -> Bytes:
+    flags = np.full(photo.labels.shape, 0 if photo.has_all_objects else OBJECT_UNKNOWN, np.uint8)
+    for name, mask in photo.objects:
+        flags[mask] = 0 if name == "dining table" else OBJECT_UNKNOWN
+    for mask in _large_objects(photo):
+        flags[mask] = OBJECT
+    flags[photo.labels > 0] = OBJECT | POSE_UNKNOWN
+    flags[np.isin(photo.labels, list(photo.keypoints))] = OBJECT
+    return flags
 
 
 def _people(labels: Bytes) -> list[int]:

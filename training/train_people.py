@@ -1,6 +1,6 @@
-"""Trains the silhouette and instance heads: python -m training.train_people PEOPLE_FOLDER WORK_FOLDER
+"""Trains the heads: python -m training.train_people PEOPLE_FOLDER WORK_FOLDER
 
-The backbone is frozen, so its features are computed once and kept in WORK_FOLDER, at 0.8 MB a frame.
+The backbone is frozen, so its features are computed once and kept in WORK_FOLDER, at 1.2 MB a frame.
 """
 
 import argparse
@@ -9,20 +9,20 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
-from torch import Tensor
 from torch.nn import functional
 
 from segue.analysis.backbone import Backbone, input_size, normalise
 from segue.analysis.checkpoints import HEADS_FILE, backbone_file
 from segue.analysis.device import Device, best_device
-from segue.analysis.heads import SAME_PERSON_DISTANCE, PeopleHeads
+from segue.analysis.heads import Fields, Heads
+from segue.analysis.pose import LAYOUT_CHANNELS, POINT_COUNT
 from segue.home import Home
-from training.augment import FilmFrames
-from training.photos import CROWD, HEAD, HEAD_UNKNOWN, OWNER, load_split
+from training.augment import OBJECT, OBJECT_UNKNOWN, POSE_UNKNOWN, FilmFrames
+from training.losses import mask_loss, point_loss, point_targets, tag_loss
+from training.photos import CROWD, HEAD, HEAD_UNKNOWN, load_split
 
 BATCH = 16
 ASPECTS = {16 / 9: 0.3, 2.39: 0.15, 1.5: 0.15, 4 / 3: 0.17, 1.0: 0.05, 0.72: 0.13, 9 / 16: 0.05}
-TAG_SAMPLES = 128
 
 
 def cache_batches(people: Path, work: Path, count: int, device: Device) -> list[Path]:
@@ -37,86 +37,85 @@ def cache_batches(people: Path, work: Path, count: int, device: Device) -> list[
         random.bit_generator.state = np.random.default_rng(number).bit_generator.state
         size = input_size(random.choice(list(ASPECTS), p=list(ASPECTS.values())))
         made = [frames.make(size) for _ in range(BATCH)]
-        pictures, labels = (torch.from_numpy(np.stack(column)) for column in zip(*made, strict=True))
+        columns = zip(*((one.rgb, one.labels, one.flags, point_targets(one.points, size)) for one in made), strict=True)
+        pictures, labels, flags, points = (torch.from_numpy(np.stack(column)) for column in columns)
         with torch.inference_mode():
             features = torch.cat([backbone(part)[1] for part in normalise(pictures, device).split(device.batch_size)])
-        save_file({"pictures": pictures, "labels": labels, "features": features.to("cpu", torch.bfloat16)}, path)
+        batch = {"pictures": pictures, "labels": labels, "flags": flags, "points": points}
+        save_file({**batch, "features": features.to("cpu", torch.bfloat16)}, path)
     return paths
 
 
-def mask_loss(logits: Tensor, wanted: Tensor, unknown: Tensor) -> Tensor:
-    """Cross-entropy plus one minus the soft IoU."""
-    masks = functional.interpolate(torch.stack([wanted, unknown], dim=1).float(), logits.shape[1:], mode="area")
-    known = (masks[:, 1] == 0).float()
-    target, chance = masks[:, 0] * known, logits.sigmoid() * known
-    entropy = functional.binary_cross_entropy_with_logits(logits, target, known)
-    # Minimum and maximum, so that a cell half covered is best answered by a half, and the outline falls within it.
-    shared, either = torch.minimum(chance, target).sum((1, 2)), torch.maximum(chance, target).sum((1, 2))
-    slack = 0.004 * target[0].numel()
-    return entropy + (1 - (shared + slack) / (either + slack)).mean()
-
-
-def tag_loss(tags: Tensor, labels: Tensor) -> Tensor:
-    """Whether two sampled places are one person, judged by the distance between their tags."""
-    owners = (
-        functional.interpolate((labels & OWNER)[:, None].float(), tags.shape[2:], mode="nearest-exact")
-        .flatten(1)
-        .long()
-    )
-    outlined = (owners > 0) & (owners != CROWD & OWNER)
-    areas = torch.zeros(len(owners), OWNER + 1, device=tags.device).scatter_add_(1, owners, outlined.float())
-    # Small people are sampled more than their area asks, or they would always be merged with a neighbour.
-    picks = torch.multinomial(outlined / areas.gather(1, owners).clamp(min=12).sqrt() + 1e-9, TAG_SAMPLES, True)
-    owners, outlined = owners.gather(1, picks), outlined.gather(1, picks)
-    picked = tags.flatten(2).gather(2, picks[:, None].expand(-1, tags.shape[1], -1))
-    lengths = picked.square().sum(1)
-    distances = (lengths[:, :, None] + lengths[:, None] - 2 * picked.transpose(1, 2) @ picked).clamp(min=1e-4).sqrt()
-    same = owners[:, :, None] == owners[:, None]
-    weights = (outlined[:, :, None] & outlined[:, None]) * torch.where(same, 1.0, 1.5)
-    return functional.binary_cross_entropy_with_logits(2.5 * (SAME_PERSON_DISTANCE - distances), same.float(), weights)
-
-
-def train(batches: list[Path], epochs: int, device: Device, output: Path) -> None:
+def train(batches: list[Path], epochs: int, device: Device, start: Path | None, output: Path) -> None:
     torch.manual_seed(0)
-    heads = PeopleHeads().to(device.name)
-    optimiser = torch.optim.AdamW(heads.parameters(), weight_decay=0.15, betas=(0.9, 0.98), fused=True)
+    heads = Heads().to(device.name)
+    torch.nn.init.constant_(heads.points.bias.view(-1, 3, POINT_COUNT)[:, 0], -4)
+    trained = load_file(start) if start else {}
+    heads.load_state_dict(trained, strict=False)
+    groups = [[one for name, one in heads.named_parameters() if (name in trained) == old] for old in (True, False)]
+    optimiser = torch.optim.AdamW([{"params": group} for group in groups], weight_decay=0.15, betas=(0.9, 0.98))
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 1.5e-3, total_steps=epochs * len(batches), pct_start=0.05, cycle_momentum=False
+        optimiser, [6e-4, 2e-3], total_steps=epochs * len(batches), pct_start=0.05, cycle_momentum=False
     )
     for epoch in range(epochs):
-        totals = torch.zeros(3)
+        totals = torch.zeros(5)
         for number in torch.randperm(len(batches)).tolist():
             batch = load_file(batches[number], device=device.name)
-            features = batch["features"].float() if device.dtype != torch.bfloat16 else batch["features"]
             # Dropping whole channels keeps the heads from learning a thousand photos by heart.
-            features = features * functional.dropout(torch.ones_like(features[:, :1, :1]), 0.15)
-            with torch.autocast(device.name, torch.bfloat16, enabled=device.dtype == torch.bfloat16):
-                logits, tags = heads(features, normalise(batch["pictures"], device).to(features.dtype))
-            labels = batch["labels"]
-            silhouettes = mask_loss(logits[:, 0], labels > 0, labels == CROWD)
-            head_masks = mask_loss(logits[:, 1], labels & HEAD > 0, labels & HEAD_UNKNOWN > 0)
-            losses = torch.stack([silhouettes, 0.25 * head_masks, 0.6 * tag_loss(tags, labels)])
+            batch["features"] = batch["features"] * functional.dropout(
+                torch.ones_like(batch["features"][:, :1, :1]), 0.15
+            )
+            fields, labels, flags = _run(heads, batch, device), batch["labels"], batch["flags"]
+            losses = torch.stack(
+                [
+                    mask_loss(fields.masks[:, 0], labels > 0, labels == CROWD),
+                    0.25 * mask_loss(fields.masks[:, 1], labels & HEAD > 0, labels & HEAD_UNKNOWN > 0),
+                    0.4 * mask_loss(fields.masks[:, 2], flags & OBJECT > 0, flags & OBJECT_UNKNOWN > 0),
+                    0.6 * tag_loss(fields.tags, labels),
+                    0.4 * point_loss(fields.points, batch["points"], flags & POSE_UNKNOWN > 0),
+                ]
+            )
             optimiser.zero_grad()
             losses.sum().backward()
             torch.nn.utils.clip_grad_norm_(heads.parameters(), 1.0)
             optimiser.step()
             schedule.step()
             totals += losses.detach().cpu() / len(batches)
-        print(f"epoch {epoch + 1}: silhouette, head and tag losses {totals.numpy().round(4)}", flush=True)
+        print(f"epoch {epoch + 1}: person, head, object, tag and point losses {totals.numpy().round(4)}", flush=True)
+        _fit_layout(heads, batches[:20], device)
         save_file({name: tensor.to("cpu", torch.float16) for name, tensor in heads.state_dict().items()}, output)
+
+
+def _run(heads: Heads, batch: dict[str, torch.Tensor], device: Device) -> Fields:
+    features = batch["features"] if device.dtype == torch.bfloat16 else batch["features"].float()
+    with torch.autocast(device.name, torch.bfloat16, enabled=device.dtype == torch.bfloat16):
+        return heads(features, normalise(batch["pictures"], device).to(features.dtype))
+
+
+@torch.no_grad()
+def _fit_layout(heads: Heads, batches: list[Path], device: Device) -> None:
+    on_people = []
+    for batch in (load_file(path, device=device.name) for path in batches):
+        parts = _run(heads, batch, device).parts.float()
+        cover = functional.interpolate((batch["labels"][:, None] > 0).float(), parts.shape[2:], mode="area")
+        on_people.append(parts.permute(0, 2, 3, 1)[cover[:, 0] > 0.5])
+    samples = torch.cat(on_people)
+    axes = torch.linalg.eigh(samples.T.cov()).eigenvectors.T.flip(0)[:LAYOUT_CHANNELS]
+    heads.layout.load_state_dict({"weight": axes[..., None, None], "bias": -axes @ samples.mean(dim=0)})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("people", type=Path, help="a folder with photos/ and COCO's labels.json")
     parser.add_argument("work", type=Path, help="where to keep the backbone's features")
-    parser.add_argument("--frames", type=int, default=20_000)
-    parser.add_argument("--epochs", type=int, default=7)
+    parser.add_argument("--frames", type=int, default=11_200)
+    parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--output", type=Path, default=HEADS_FILE)
+    parser.add_argument("--start", type=Path, help="weights to carry on from, which may lack some heads")
     options = parser.parse_args()
     device = best_device()
     batches = cache_batches(options.people, options.work, options.frames // BATCH, device)
-    train(batches, options.epochs, device, options.output)
+    train(batches, options.epochs, device, options.start, options.output)
 
 
 if __name__ == "__main__":

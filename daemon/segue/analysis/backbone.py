@@ -19,7 +19,7 @@ from segue.arrays import Bytes
 PATCH = 14
 WIDTH = 384
 TAPPED_LAYERS = (6, 9, 12)
-_PATCHES = 252
+_PATCHES = 336
 _ATTENTION_HEADS = 6
 _MEAN = (0.485, 0.456, 0.406)
 _DEVIATION = (0.229, 0.224, 0.225)
@@ -27,7 +27,7 @@ _DEVIATION = (0.229, 0.224, 0.225)
 
 def input_size(aspect: float) -> tuple[int, int]:
     """The (width, height) in whole patches that keeps a picture's shape at a constant cost."""
-    rows = min(max(round(math.sqrt(_PATCHES / aspect)), 6), 28)
+    rows = min(max(round(math.sqrt(_PATCHES / aspect)), 6), 32)
     return round(_PATCHES / rows) * PATCH, rows * PATCH
 
 

@@ -1,18 +1,83 @@
 """What pictures show, as rows of the stored arrays."""
 
+import cv2
 import numpy as np
 
-from segue.analysis.networks import Networks
+from segue.analysis.frames import shrink
+from segue.analysis.geometry import Region
+from segue.analysis.networks import Description, Networks
+from segue.analysis.objects import label_objects, main_object
 from segue.analysis.people import label_people, mark_heads
+from segue.analysis.pose import find_points, lay_out
 from segue.analysis.record import PEOPLE_SIZE
-from segue.arrays import Array, Bytes
+from segue.arrays import Array, Bytes, Flags
+
+COLOURS_SIZE = (32, 18)
+_MARGIN = 0.15
+_AROUND_A_POINT = 0.17
 
 
 def contents(pictures: list[Bytes], networks: Networks) -> dict[str, Array]:
-    descriptions = networks.describe(pictures)
-    people = [label_people(one.person_chance, one.person_tags, PEOPLE_SIZE) for one in descriptions]
+    made = []
+    for picture, seen in zip(pictures, networks.describe(pictures), strict=True):
+        people = label_people(seen.person_chance, seen.person_tags, PEOPLE_SIZE)
+        made.append(_row(picture, seen, people, main_object(seen.object_chance, people)))
+    return {name: np.array([row[name] for row in made]) for row in made[:1] for name in row}
+
+
+def contents_of_region(picture: Bytes, networks: Networks, region: Region) -> dict[str, Array]:
+    """As if the picture showed nothing else. `regions` is the box that a point was taken for, and `setups` the whole
+    picture's embedding."""
+    (seen,) = networks.describe([picture])
+    people = label_people(seen.person_chance, seen.person_tags, PEOPLE_SIZE)
+    inside = np.zeros(people.shape, bool)
+    inside[_cells(region, people.shape)] = True
+    if region.is_point:
+        thing = people if people[inside].any() else label_objects(seen.object_chance, people)
+        inside = (thing == thing[inside].max()) & (thing > 0)
+        region = _box_around(inside) if inside.any() else _widened(region, _AROUND_A_POINT, _AROUND_A_POINT)
+    shares = np.bincount(people[inside], minlength=people.max() + 1) / np.maximum(np.bincount(people.ravel()), 1)
+    fills = np.bincount(people[inside], minlength=people.max() + 1) / max(inside.sum(), 1)
+    is_meant = np.append(False, np.maximum(shares, fills)[1:] >= 0.4)
+    people = (np.cumsum(is_meant) * is_meant).astype(np.uint8)[people] * _filled(region, people.shape)
+    chance = cv2.resize(seen.object_chance, PEOPLE_SIZE, interpolation=cv2.INTER_AREA) * inside
+    row = _row(picture, seen, people, main_object(chance, people))
+    (close_up,) = networks.describe([picture[_cells(region, picture.shape)]])
+    row |= {"setups": row["embeddings"], "embeddings": close_up.embedding, "regions": np.array(region)}
+    return {name: rows[None] for name, rows in row.items()}
+
+
+def _row(picture: Bytes, seen: Description, people: Bytes, main: Flags) -> dict[str, Array]:
     return {
-        "embeddings": np.array([one.embedding for one in descriptions], np.float16),
-        "people": np.array(people),
-        "heads": np.array([mark_heads(one.head_chance, map_) for one, map_ in zip(descriptions, people, strict=True)]),
+        "embeddings": seen.embedding.astype(np.float16),
+        "people": people,
+        "heads": mark_heads(seen.head_chance, people),
+        "points": find_points(seen.points, people).astype(np.float16),
+        "layouts": lay_out(seen.layout, people),
+        "objects": main,
+        "colours": cv2.cvtColor(shrink(picture, COLOURS_SIZE), cv2.COLOR_RGB2Lab),
     }
+
+
+def _cells(region: Region, shape: tuple[int, ...]) -> tuple[slice, slice]:
+    """At least one."""
+    top, left = min(int(region.top * shape[0]), shape[0] - 1), min(int(region.left * shape[1]), shape[1] - 1)
+    return (
+        slice(top, max(round(region.bottom * shape[0]), top + 1)),
+        slice(left, max(round(region.right * shape[1]), left + 1)),
+    )
+
+
+def _filled(region: Region, shape: tuple[int, ...]) -> Flags:
+    mask = np.zeros(shape, bool)
+    mask[_cells(region, shape)] = True
+    return mask
+
+
+def _box_around(mask: Flags) -> Region:
+    left, top, width, height = np.divide(cv2.boundingRect(mask.astype(np.uint8)), mask.shape[::-1] * 2).tolist()
+    return _widened(Region(left, top, left + width, top + height), _MARGIN * width, _MARGIN * height)
+
+
+def _widened(region: Region, across: float, down: float) -> Region:
+    return Region(*np.clip(np.add(region, (-across, -down, across, down)), 0, 1).tolist())

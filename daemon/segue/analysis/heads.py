@@ -1,10 +1,13 @@
-"""The silhouette and instance heads, which read the backbone's patch features. `training/` trains them."""
+"""The heads that read the backbone's patch features. `training/` trains them."""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from segue.analysis.backbone import TAPPED_LAYERS, WIDTH, attend
+from segue.analysis.pose import LAYOUT_CHANNELS, POINT_COUNT
 
 TAG_SIZE = 8
 SAME_PERSON_DISTANCE = 2.0
@@ -12,6 +15,21 @@ _CHANNELS = 192
 _DETAIL_CHANNELS = 32
 _CELLS_PER_PATCH = 4
 _TAGS_PER_PATCH = 3
+_POINT_CELLS_PER_PATCH = 2
+_OBJECT_CHANNELS = 64
+
+
+class Fields(NamedTuple):
+    """Each is (batch, channels, rows, columns), at a resolution of its own."""
+
+    masks: Tensor
+    """Logits for a person, a person's head, and any object, people included."""
+    tags: Tensor
+    """Two places belong to one person when their tags lie within `SAME_PERSON_DISTANCE`."""
+    points: Tensor
+    """For each of COCO's body points: the logit that it is near, and the way to it across and down, in cells."""
+    parts: Tensor
+    """The features that the points are read from. They tell the parts of a body apart, whoever's it is."""
 
 
 class _Mixer(nn.Module):
@@ -35,7 +53,7 @@ class _Mixer(nn.Module):
         return grid + self.feed(grid)
 
 
-class PeopleHeads(nn.Module):
+class Heads(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.project = nn.Linear(WIDTH * len(TAPPED_LAYERS), _CHANNELS)
@@ -48,22 +66,39 @@ class PeopleHeads(nn.Module):
             nn.Sequential(nn.ReLU(), _convolution(_DETAIL_CHANNELS, reach)) for reach in (1, 2, 1)
         )
         self.masks = nn.Conv2d(_DETAIL_CHANNELS, 2, 1)
+        self.pose_project = nn.Linear(WIDTH * len(TAPPED_LAYERS), _CHANNELS)
+        self.pose = nn.Sequential(_Mixer(), _Mixer(), nn.LayerNorm(_CHANNELS))
+        self.points = nn.Linear(_CHANNELS, 3 * POINT_COUNT * _POINT_CELLS_PER_PATCH**2)
+        # Fitted after training, to the principal axes of `Fields.parts` on people.
+        self.layout = nn.Conv2d(_CHANNELS, LAYOUT_CHANNELS, 1).requires_grad_(False)
+        # Small, because few photos have their objects outlined, and it must carry over to objects that none shows.
+        self.object_detail = nn.Sequential(
+            nn.Linear(WIDTH * len(TAPPED_LAYERS), _OBJECT_CHANNELS),
+            nn.GELU(),
+            nn.Linear(_OBJECT_CHANNELS, 8 * _CELLS_PER_PATCH**2),
+        )
+        self.object_edges = nn.Conv2d(_DETAIL_CHANNELS, 8, 1)
+        self.object_mask = nn.Sequential(nn.Conv2d(16, 16, 3, padding=1), nn.ReLU(), nn.Conv2d(16, 1, 3, padding=1))
 
-    def forward(self, features: Tensor, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits for a person and for a person's head, and a coarser field of tags.
-
-        Two places belong to one person when their tags lie within `SAME_PERSON_DISTANCE`.
-        """
+    def forward(self, features: Tensor, pixels: Tensor) -> Fields:
         rows, columns = features.shape[1:3]
         axes = (torch.linspace(-1, 1, count, device=features.device) for count in (rows, columns))
         places = torch.stack(torch.meshgrid(*axes, indexing="ij"), dim=2).to(features.dtype)
         grid = self.trunk(self.project(features) + self.place(places))
         size = 2 * _CELLS_PER_PATCH * rows, 2 * _CELLS_PER_PATCH * columns
         small = functional.interpolate(pixels.float(), size, mode="bilinear").to(pixels.dtype)
-        detail = _unfold_patches(self.detail(grid), _CELLS_PER_PATCH) + self.edges(small)
+        edges = self.edges(small)
+        detail = _unfold_patches(self.detail(grid), _CELLS_PER_PATCH) + edges
         for layer in self.refine:
             detail = detail + layer(detail)
-        return self.masks(detail).float(), _unfold_patches(self.tags(grid), _TAGS_PER_PATCH).float()
+        objects = _unfold_patches(self.object_detail(features), _CELLS_PER_PATCH), self.object_edges(edges.detach())
+        parts = self.pose(grid + self.pose_project(features))
+        return Fields(
+            torch.cat([self.masks(detail), self.object_mask(torch.cat(objects, dim=1))], dim=1).float(),
+            _unfold_patches(self.tags(grid), _TAGS_PER_PATCH).float(),
+            _unfold_patches(self.points(parts), _POINT_CELLS_PER_PATCH).float(),
+            parts.permute(0, 3, 1, 2),
+        )
 
 
 def _convolution(channels_in: int, reach: int) -> nn.Conv2d:

@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from segue.analysis.backbone import Backbone, fit_input, normalise
 from segue.analysis.checkpoints import HEADS_FILE, backbone_file
 from segue.analysis.device import Device
-from segue.analysis.heads import PeopleHeads
+from segue.analysis.heads import Heads
 from segue.arrays import Bytes, Floats
 
 
@@ -20,14 +20,17 @@ class Description:
     embedding: Floats
     person_chance: Floats
     head_chance: Floats
+    object_chance: Floats
     person_tags: Floats
+    points: Floats
+    layout: Floats
 
 
 class Networks:
     def __init__(self, models_folder: Path, device: Device) -> None:
         self.device = device
         self._backbone = Backbone(load_file(backbone_file(models_folder)), device)
-        self._heads = PeopleHeads().eval()
+        self._heads = Heads().eval()
         self._heads.load_state_dict(load_file(HEADS_FILE))
         self._heads.to(device.name, device.dtype)
 
@@ -38,7 +41,8 @@ class Networks:
             for batch in torch.from_numpy(np.stack(list(alike))).split(self.device.batch_size):
                 pixels = normalise(batch, self.device)
                 embeddings, features = self._backbone(pixels)
-                logits, tags = self._heads(features, pixels)
-                outputs = (embeddings, *logits.sigmoid().unbind(1), tags.permute(0, 2, 3, 1).contiguous())
+                masks, tags, points, parts = self._heads(features, pixels)
+                tags, layout = tags.permute(0, 2, 3, 1).contiguous(), self._heads.layout(parts).float()
+                outputs = (embeddings, *masks.sigmoid().unbind(1), tags, points, layout)
                 descriptions += map(Description, *(output.cpu().numpy() for output in outputs))
         return descriptions

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from segue.matching.corpus import Corpus, Point
-from segue.matching.kind import Side
+from segue.matching.clip import Point, Side
+from segue.matching.corpus import Corpus
 from segue.matching.match import Answer, Match
 from segue.matching.scope import stretch_from
 
@@ -68,4 +68,4 @@ def _repeats_a_scene(corpus: Corpus, point: Point, shown: list[Point]) -> bool:
     if any(other.clip is point.clip and abs(other.frame - point.frame) < reach for other in shown):
         return True
     moments = np.array([corpus.moment_near(other) for other in shown])
-    return bool(corpus.same_setup(corpus.moment_near(point), moments).any())
+    return bool(corpus.setups(moments).same_as(corpus.setups(np.array([corpus.moment_near(point)]))).any())

@@ -1,15 +1,25 @@
 """One piece of media's shots and moments."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from enum import Enum
 
 import numpy as np
 
+from segue.analysis.geometry import AS_SHOT, Reframing
 from segue.analysis.record import Record
-from segue.arrays import Integers
+from segue.arrays import Flags, Integers
 from segue.library.catalogue import Media
 
 _LEAST_SECONDS_IN_VIEW = 0.5
+
+
+class Side(Enum):
+    OUTGOING = "outgoing"
+    INCOMING = "incoming"
+
+    @property
+    def other(self) -> "Side":
+        return Side.INCOMING if self is Side.OUTGOING else Side.OUTGOING
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +40,17 @@ class Clip:
         (shot,) = self.shots_of(np.array([frame]))
         return range(*self.shot_edges[shot : shot + 2].tolist())
 
-    def incoming_moments(self) -> Integers:
-        """The moments that can be cut to: those with some of their shot left to play, and each shot's first."""
-        shots = self.shots_of(self.moment_frames)
-        has_room = self.shot_edges[shots + 1] - self.moment_frames >= self._least_frames_in_view
-        return np.flatnonzero(has_room | (np.diff(shots, prepend=-1) > 0))
+    def leaves_no_flash(self, frames: Integers, side: Side) -> Flags:
+        """Whether a cut there shows enough of the shot. A shorter shot is offered from its first moment, or whole."""
+        shots = self.shots_of(frames)
+        starts, stops = self.shot_edges[shots], self.shot_edges[shots + 1]
+        if side is Side.OUTGOING:
+            return frames >= np.minimum(starts + self._least_frames_in_view, stops - 1)
+        is_first = np.searchsorted(self.moment_frames, frames) == np.searchsorted(self.moment_frames, starts)
+        return (stops - frames >= self._least_frames_in_view) | is_first
 
-    def outgoing_moments(self) -> Integers:
-        return np.flatnonzero(self.outgoing_frames >= 0)
-
-    @cached_property
     def outgoing_frames(self) -> Integers:
-        """For each moment, the frame to cut away on, or -1.
+        """The frames to cut away on.
 
         A moment at the head of its shot would leave a flash frame. It stands for a later frame too, unless the
         picture changes so fast that the next moment is nearer to that.
@@ -49,7 +58,7 @@ class Clip:
         shots = self.shots_of(self.moment_frames)
         earliest = np.minimum(self.shot_edges[shots] + self._least_frames_in_view, self.shot_edges[shots + 1] - 1)
         frames = np.maximum(self.moment_frames, earliest)
-        return np.where(self.moments_near(frames) == np.arange(len(frames)), frames, -1)
+        return frames[self.moments_near(frames) == np.arange(len(frames))]
 
     @property
     def _least_frames_in_view(self) -> int:
@@ -64,3 +73,10 @@ class Clip:
         nearby = self.moment_frames[either]
         distances = np.where(self.shots_of(nearby) == self.shots_of(frames), np.abs(nearby - frames), np.inf)
         return np.where(np.isfinite(distances.min(axis=0)), np.choose(distances.argmin(axis=0), either), -1)
+
+
+@dataclass(frozen=True)
+class Point:
+    clip: Clip
+    frame: int
+    reframing: Reframing = AS_SHOT

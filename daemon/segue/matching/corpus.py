@@ -3,45 +3,37 @@
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 
 import numpy as np
 
 from segue.analysis.record import Record
-from segue.arrays import Array, Flags, Integers
+from segue.arrays import Flags, Floats, Integers
 from segue.library.catalogue import Media
-from segue.matching.clip import Clip
+from segue.matching.clip import Clip, Point, Side
 from segue.matching.column import Column
-from segue.matching.kind import Kind, Side, unit_rows
+from segue.matching.kind import Kind, unit_rows
 from segue.matching.kinds import KINDS
-from segue.matching.recall import CueIndex
-
-# The cosine between backbone embeddings from which two moments, or two shots, show one set-up.
-_SAME_SETUP = 0.72
+from segue.matching.recall import CueIndex, cues_of
+from segue.matching.reel import Reel
+from segue.matching.setups import Setups, palettes_of
 
 OpenRecord = Callable[[str], AbstractContextManager[Record]]
-
-
-@dataclass(frozen=True)
-class Point:
-    clip: Clip
-    frame: int
 
 
 class Corpus:
     """Moments and shots are numbered across all clips, in the order of adding. Searches may run during `add`."""
 
     def __init__(self) -> None:
-        self.indexes = {name: CueIndex(kind.dimensions) for name, kind in KINDS.items()}
-        """Of the moments that can be cut to."""
+        self._incoming = {name: CueIndex(kind) for name, kind in KINDS.items()}
         self._outgoing: dict[str, tuple[CueIndex, int]] = {}
         self._catching_up = threading.Lock()
         self._adding = threading.Lock()
         self._numbers: dict[str, int] = {}
         self._clips: list[Clip] = []
-        self._first_moments: list[int] = []
-        self._clip_numbers, self._shots = Column(np.int32), Column(np.int32)
-        self._embeddings, self._shot_embeddings = Column(np.float16), Column(np.float16)
+        self._first_moments: dict[Clip, int] = {}
+        self._clip_numbers, self._shots, self._seconds = Column(np.int32), Column(np.int32), Column(np.float32)
+        self._embeddings, self._palettes = Column(np.float16), Column(np.float16)
+        self._shot_embeddings, self._shot_seconds = Column(np.float16), Column(np.float32)
 
     def __contains__(self, media_id: str | None) -> bool:
         return media_id in self._numbers
@@ -50,34 +42,42 @@ class Corpus:
         return len(self._numbers)
 
     def add(self, media: Media, record: Record) -> None:
-        clip = Clip.read(media, record)
+        """Media that is here already is replaced. Its old rows stay, and are never offered."""
+        clip, rate = Clip.read(media, record), float(media.info.clock.rate)
         embeddings = record.rows("embeddings")
-        _, starts, shots = np.unique(clip.shots_of(clip.moment_frames), return_index=True, return_inverse=True)
-        incoming = clip.incoming_moments()
-        cues = {
-            name: kind.cues(clip, record, clip.moment_frames[incoming], Side.INCOMING) for name, kind in KINDS.items()
-        }
+        palettes = palettes_of(record.rows("colours")) if len(embeddings) else embeddings
+        own_shots, starts, shots = np.unique(clip.shots_of(clip.moment_frames), return_index=True, return_inverse=True)
+        cues = {name: list(cues_of(kind, Reel(clip, record), Side.INCOMING)) for name, kind in KINDS.items()}
         with self._adding:
             number, first = len(self._clips), len(self._shots.rows)
+            self._first_moments[clip] = first
             self._clips.append(clip)
-            self._first_moments.append(first)
             self._clip_numbers.append(np.full(len(shots), number))
             self._shots.append(shots + len(self._shot_embeddings.rows))
+            self._seconds.append(clip.moment_frames / rate)
             self._embeddings.append(embeddings)
+            self._palettes.append(palettes)
             self._shot_embeddings.append(unit_rows(np.add.reduceat(embeddings.astype(np.float32), starts)))
-            for name, index in self.indexes.items():
-                index.add(first + incoming[cues[name].positions], cues[name])
+            # A still can be held for as long as it is wanted.
+            self._shot_seconds.append(np.where(media.info.is_still, np.inf, np.diff(clip.shot_edges)[own_shots] / rate))
+            for name, index in self._incoming.items():
+                for frames, some in cues[name]:
+                    index.add(self.moments_near(clip, frames), frames, some)
             self._numbers[media.id] = number
 
-    def outgoing_index(self, kind: Kind, open_record: OpenRecord) -> CueIndex:
-        """Of the moments that can be cut from. Few searches want it, so it is made, and kept up, when one does."""
+    def index(self, kind: Kind, side: Side, open_record: OpenRecord) -> CueIndex:
+        """Few searches want the frames that can be cut from, so their index is made, and kept up, when one does."""
+        if side is Side.INCOMING:
+            return self._incoming[kind.name]
         with self._catching_up:
-            index, done = self._outgoing.get(kind.name) or (CueIndex(kind.dimensions), 0)
-            for clip in self._clips[done : len(self)]:
-                moments = clip.outgoing_moments()
-                with open_record(clip.media.id) as record:
-                    cues = kind.cues(clip, record, clip.outgoing_frames[moments], Side.OUTGOING)
-                index.add(self.first_moment(clip) + moments[cues.positions], cues)
+            index, done = self._outgoing.get(kind.name) or (CueIndex(kind), 0)
+            with self._adding:
+                clips = self._clips[done:]
+            for clip in clips:
+                if self.is_current(clip):
+                    with open_record(clip.media.id) as record:
+                        for frames, cues in list(cues_of(kind, Reel(clip, record), side)):
+                            index.add(self.moments_near(clip, frames), frames, cues)
                 self._outgoing[kind.name] = index, (done := done + 1)
             return index
 
@@ -87,35 +87,46 @@ class Corpus:
     def clip(self, media_id: str) -> Clip:
         return self._clips[self._numbers[media_id]]
 
-    def first_moment(self, clip: Clip) -> int:
-        return self._first_moments[self._numbers[clip.media.id]]
+    def is_current(self, clip: Clip) -> bool:
+        return clip.media.id in self and self.clip(clip.media.id) is clip
+
+    def moments_near(self, clip: Clip, frames: Integers) -> Integers:
+        """-1 where the shot has none, or the clip is not the library's."""
+        nearest = clip.moments_near(frames)
+        return np.where(
+            (nearest < 0) | (clip not in self._first_moments), -1, nearest + self._first_moments.get(clip, 0)
+        )
 
     def moment_near(self, point: Point) -> int:
-        """-1 if its shot has none."""
-        (nearest,) = point.clip.moments_near(np.array([point.frame])).tolist()
-        return nearest if nearest < 0 else self.first_moment(point.clip) + nearest
+        return int(self.moments_near(point.clip, np.array([point.frame]))[0])
 
-    def point(self, moment: int, side: Side = Side.INCOMING) -> Point:
-        number = self._clip_numbers.rows[moment]
-        clip = self._clips[number]
-        frames = clip.moment_frames if side is Side.INCOMING else clip.outgoing_frames
-        return Point(clip, int(frames[moment - self._first_moments[number]]))
+    def point(self, index: CueIndex, row: int) -> Point:
+        return Point(self._clips[self._clip_numbers.rows[index.moments.rows[row]]], int(index.frames.rows[row]))
 
     def shots(self, moments: Integers) -> Integers:
         return self._shots.rows[moments]
 
-    def belong_to(self, moments: Integers, media_ids: Iterable[str]) -> Flags:
+    def shot_seconds(self, moments: Integers) -> Floats:
+        return self._shot_seconds.rows[self.shots(moments)]
+
+    def seconds_apart(self, first: Integers, second: Integers) -> Floats:
+        """Infinite between two clips, or where the first is -1."""
+        is_one_clip = (self._clip_numbers.rows[first] == self._clip_numbers.rows[second]) & (first >= 0)
+        return np.where(is_one_clip, np.abs(self._seconds.rows[first] - self._seconds.rows[second]), np.inf)
+
+    def offered(self, moments: Integers, media_ids: Iterable[str] | None) -> Flags | None:
+        """Which belong to that media, or to any that has not been replaced. None if that is all of them."""
+        if media_ids is None and len(self._clips) == len(self):
+            return None
+        numbers = [self._numbers[one] for one in (self.media_ids() if media_ids is None else media_ids)]
         wanted = np.zeros(len(self._clips), bool)
-        wanted[[self._numbers[media_id] for media_id in media_ids]] = True
+        wanted[numbers] = True
         return wanted[self._clip_numbers.rows[moments]]
 
-    def shows(self, embedding: Array, moments: Integers) -> Flags:
-        """Which of `moments` are of the set-up in a picture from outside the library."""
-        return self._embeddings.rows[moments].astype(np.float32) @ embedding.astype(np.float32) >= _SAME_SETUP
-
-    def same_setup(self, moment: int, others: Integers) -> Flags:
-        """Which of `others` are near-duplicates of `moment`: its own shot, a copy of it, or another take."""
-        both = np.append(others, moment).astype(np.intp)
-        moments = self._embeddings.rows[both].astype(np.float32)
-        shots = self._shot_embeddings.rows[self.shots(both)].astype(np.float32)
-        return (moments[:-1] @ moments[-1] >= _SAME_SETUP) | (shots[:-1] @ shots[-1] >= _SAME_SETUP)
+    def setups(self, moments: Integers) -> Setups:
+        rows = (
+            self._embeddings.rows[moments],
+            self._shot_embeddings.rows[self.shots(moments)],
+            self._palettes.rows[moments],
+        )
+        return Setups(*(one.astype(np.float32) for one in rows))

@@ -1,91 +1,197 @@
-"""The shots that cut well from one frame, or into it: recall, rerank, and one choice for each set-up."""
+"""The shots that cut well from one frame, or into it: recall, rerank, and one row for each set-up."""
 
-import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from segue.analysis.geometry import WHOLE_PICTURE, Reframing
 from segue.analysis.record import Mark
-from segue.arrays import Array, Flags, Integers
-from segue.matching.clip import Clip
+from segue.arrays import Flags, Floats, Integers
+from segue.matching.clip import Clip, Point
 from segue.matching.corpus import Corpus, OpenRecord
-from segue.matching.kind import Side
+from segue.matching.kind import Cues, Kind, product
 from segue.matching.match import NO_MEDIA, Answer, Match, Query, Wish, no_good_matches
+from segue.matching.priors import priors
+from segue.matching.recall import CueIndex
+from segue.matching.reel import Reel
 from segue.matching.scope import Scope
+from segue.matching.setups import Setups, palettes_of
 
 _FIRST_RECALL = 400
 _WIDEST_RECALL = 30_000
+# A region's vector is compared with whole pictures', so it recalls less surely.
+_WIDER_FOR_A_REGION = 8
 _TAIL = 24
+_MOST_TAKES = 12
 _NO_PICTURE = "This frame is black, blank or colour bars, so nothing can match it. Try another frame."
-_NO_MOMENT = "This shot is too brief, or is all dissolve, to be matched. Try a frame in another shot."
+_NO_MOMENT = "This shot is a title card or a slate, or is too brief or all dissolve. Try a frame in another shot."
+_NO_CUES = "Nothing in this frame can be matched on. Try another frame."
 
 
-def find_matches(
-    corpus: Corpus, query: Query, wish: Wish, scope: Scope, open_record: OpenRecord, is_listable: Callable[[Clip], bool]
-) -> Answer:
+@dataclass
+class _Lead:
+    """One kind's search."""
+
+    kind: Kind
+    cues: Cues
+    is_flopped: bool
+    index: CueIndex
+    count: int
+    rows: Integers = field(init=False)
+    scores: Floats = field(init=False)
+    is_crowded: bool = False
+    may_have_more: bool = False
+
+
+class Search:
     """`is_listable` is asked only about clips that would otherwise be listed, so it may look at the disk."""
-    if scope.media is not None and not scope.media:
-        return NO_MEDIA
-    kind, clip, frame, side = wish.kind, query.point.clip, query.point.frame, query.side.other
-    with open_record(clip.media.id) as record:
-        if record.rows("marks", frame, frame + 1)[0] & (Mark.BLANK | Mark.BARS).value:
-            return Answer([], _NO_PICTURE)
-        if (nearest := clip.moments_near(np.array([frame]))[0]) < 0:
-            return Answer([], _NO_MOMENT)
-        cues = kind.query_cues(clip, record, frame, query.side, query.playback)
-        embedding = None if clip.media.id in corpus else record.rows("embeddings")[nearest]
-    if not cues.details:
-        return Answer([], kind.nothing_here)
-    index = corpus.indexes[kind.name] if side is Side.INCOMING else corpus.outgoing_index(kind, open_record)
 
-    @functools.cache
-    def match_at(row: int) -> Match:
-        found, detail = corpus.point(index.moments.rows[row], side), index.details[row]
-        if side is Side.INCOMING:
-            return Match(kind, query.point, found, (cues.details[0], detail))
-        return Match(kind, found, query.point, (detail, cues.details[0]))
+    def __init__(
+        self,
+        corpus: Corpus,
+        query: Query,
+        wish: Wish,
+        scope: Scope,
+        open_record: OpenRecord,
+        is_listable: Callable[[Clip], bool],
+    ) -> None:
+        self._corpus, self._query, self._wish, self._scope = corpus, query, wish, scope
+        self._open_record, self._is_listable = open_record, is_listable
+        self._side, self._moment = query.side.other, np.array([corpus.moment_near(query.point)])
 
-    @functools.cache
-    def score_at(row: int) -> float:
-        return match_at(row).score
+    def run(self) -> Answer:
+        wish = self._wish
+        if self._scope.media is not None and not self._scope.media:
+            return NO_MEDIA
+        if obstacle := self._obstacle():
+            return Answer([], obstacle)
+        if not (leads := list(self._leads())):
+            return Answer([], wish.kinds[0].nothing_here if len(wish.kinds) == 1 else _NO_CUES)
+        own_setups, pending = list(self._own_setups()), leads
+        while pending:
+            for lead in pending:
+                self._recall(lead, own_setups)
+            groups = self._choose(leads)
+            # Many takes of a few set-ups can fill a recall. While its far end is still good, more may lie beyond.
+            pending = [one for one in leads if one.may_have_more and (one.is_crowded or len(groups) < wish.top)]
+            for lead in pending:
+                lead.count *= 4
+        matches = [
+            self._match(*best).with_takes(tuple(self._match(*take) for take in takes)) for best, *takes in groups
+        ]
+        return Answer(matches) if matches else no_good_matches(wish, self._scope.goes_by_frame)
 
-    allowed = None if scope.media is None else corpus.belong_to(index.moments.rows, scope.media)
-    count = max(_FIRST_RECALL, 8 * wish.top)
-    while True:
-        recalled = index.nearest(cues.vectors, count, allowed)[0].rows
-        rows = recalled[~_too_like_query(corpus, query, embedding, wish, index.moments.rows[recalled])].tolist()
-        ranked = (row for row in sorted(rows, key=lambda row: -score_at(row)) if wish.is_strong_enough(score_at(row)))
-        admitted = (row for row in ranked if not scope.goes_by_frame or scope.admits(match_at(row).at(side), side))
-        chosen = _choose(corpus, index.moments.rows, admitted, wish, is_listable)
-        # Many takes of a few set-ups can fill a recall. While its far end is still good, more may lie beyond.
-        is_spent = len(recalled) < count or count >= _WIDEST_RECALL or len(chosen) == wish.top
-        if is_spent or not any(wish.is_strong_enough(score_at(row)) for row in recalled[-_TAIL:].tolist()):
-            return Answer(list(map(match_at, chosen))) if chosen else no_good_matches(wish, scope.goes_by_frame)
-        count *= 4
+    def _obstacle(self) -> str:
+        point = self._query.point_for(self._wish.kinds[0])
+        with self._open_record(point.clip.media.id) as record:
+            is_empty = record.rows("marks", point.frame, point.frame + 1)[0] & (Mark.BLANK | Mark.BARS).value
+        if is_empty and self._wish.kinds[0].is_picture:
+            return _NO_PICTURE
+        return _NO_MOMENT if _has_no_moment(point) and self._wish.kinds[0].is_picture else ""
+
+    def _leads(self) -> Iterator[_Lead]:
+        query, count = self._query, max(_FIRST_RECALL, 8 * self._wish.top)
+        for point in dict.fromkeys(map(query.point_for, self._wish.kinds)):
+            with self._open_record(point.clip.media.id) as record:
+                reel = query.reel(point, record)
+                for kind in self._wish.kinds:
+                    if query.point_for(kind) != point or (kind.is_picture and _has_no_moment(point)):
+                        continue
+                    # A flopped candidate matches the query as the candidate matches a flopped query.
+                    for seen in (reel, reel.flopped())[: 1 + (self._wish.may_flop and kind.is_picture)]:
+                        if cues := kind.cues(seen, np.array([point.frame]), query.side):
+                            index = self._corpus.index(kind, self._side, self._open_record)
+                            width = 1 if reel.region == WHOLE_PICTURE else _WIDER_FOR_A_REGION
+                            yield _Lead(kind, cues, seen is not reel, index, count * width)
+
+    def _own_setups(self) -> Iterator[Setups]:
+        if self._moment[0] >= 0:
+            yield self._corpus.setups(self._moment)
+        shown = self._query.shown
+        if self._corpus.moment_near(shown) < 0 and not _has_no_moment(shown):
+            with self._open_record(shown.clip.media.id) as record:
+                embeddings = record.rows("embeddings", 0, 1).astype(np.float32)
+                yield Setups(embeddings, embeddings, palettes_of(record.rows("colours", 0, 1)))
+
+    def _recall(self, lead: _Lead, own_setups: list[Setups]) -> None:
+        corpus, wish, index = self._corpus, self._wish, lead.index
+        rows = index.nearest(lead.cues.vectors, lead.count, corpus.offered(index.moments.rows, self._scope.media))[
+            0
+        ].rows
+        moments = index.moments.rows[rows]
+        if not len(rows):
+            lead.rows, lead.scores, lead.may_have_more = rows, np.empty(0), False
+            return
+        parts = lead.kind.calibrated_parts(lead.cues.details, index.details.rows[rows])
+        scores = product(parts | priors(corpus, lead.kind, self._moment, moments))
+        is_good = scores >= wish.least_score
+        is_other = (corpus.shots(moments) != corpus.shots(self._moment)) | (self._moment < 0)
+        if not wish.everything:
+            setups = corpus.setups(moments[is_good])
+            for own in own_setups:
+                is_other[is_good] &= ~setups.same_as(own)
+        lead.may_have_more = len(rows) == lead.count < _WIDEST_RECALL and bool(is_good[-_TAIL:].any())
+        lead.is_crowded = len(np.unique(corpus.shots(moments[is_other]))) < _FIRST_RECALL // 16
+        wanted = is_good & is_other
+        if self._scope.goes_by_frame:
+            wanted[wanted] = [self._scope.admits(corpus.point(index, row), self._side) for row in rows[wanted]]
+        # A flop is a last resort.
+        lead.rows, lead.scores = rows[wanted], scores[wanted] - 0.02 * lead.is_flopped
+
+    def _choose(self, leads: list[_Lead]) -> list[list[tuple[_Lead, int]]]:
+        """The best row of each shot and, unless everything is wanted, those of one set-up together."""
+        corpus, found = self._corpus, [(lead, row) for lead in leads for row in lead.rows.tolist()]
+        if not found:
+            return []
+        moments = np.concatenate([lead.index.moments.rows[lead.rows] for lead in leads])
+        ranked = np.argsort(-np.concatenate([lead.scores for lead in leads]), kind="stable")
+        ranked = ranked[np.sort(np.unique(corpus.shots(moments[ranked]), return_index=True)[1])]
+        setups, free = corpus.setups(moments[ranked]), np.ones(len(ranked), bool)
+
+        def is_listable(place: int) -> bool:
+            lead, row = found[ranked[place]]
+            return self._is_listable(corpus.point(lead.index, row).clip)
+
+        groups = []
+        for place in range(len(ranked)):
+            if free[place] and is_listable(place):
+                alike = (
+                    np.zeros_like(free) if self._wish.everything else free & setups.same_as(setups[place : place + 1])
+                )
+                free &= ~alike
+                groups.append([found[ranked[one]] for one in _takes(place, alike, setups, is_listable)])
+                if len(groups) == self._wish.top:
+                    break
+        return groups
+
+    def _match(self, lead: _Lead, row: int) -> Match:
+        kind, query = lead.kind, self._query
+        points = query.point_for(kind), self._corpus.point(lead.index, row)
+        details = lead.cues.details, lead.index.details.rows[row : row + 1]
+        if lead.is_flopped:
+            points = points[0], replace(points[1], reframing=Reframing(is_flopped=True))
+            with (
+                self._open_record(points[0].clip.media.id) as ours,
+                self._open_record(points[1].clip.media.id) as theirs,
+            ):
+                asked = kind.cues(query.reel(points[0], ours), np.array([points[0].frame]), query.side)
+                flopped = kind.cues(Reel(points[1].clip, theirs).flopped(), np.array([points[1].frame]), self._side)
+            if asked and flopped:
+                details = asked.details, flopped.details
+        return Match.scored(self._corpus, kind, points, details, self._side)
 
 
-def _too_like_query(corpus: Corpus, query: Query, embedding: Array | None, wish: Wish, moments: Integers) -> Flags:
-    """`embedding` is the query's own, if it is a still from outside the library."""
-    hidden = np.zeros(len(moments), bool) if embedding is None or wish.everything else corpus.shows(embedding, moments)
-    known = query.point if embedding is None else query.source
-    if known and (moment := corpus.moment_near(known)) >= 0:
-        hidden |= wish.hides(corpus, moment, moments)
-    return hidden
+def _has_no_moment(point: Point) -> bool:
+    return bool(point.clip.moments_near(np.array([point.frame]))[0] < 0)
 
 
-def _choose(
-    corpus: Corpus, moments: Integers, ranked_rows: Iterable[int], wish: Wish, is_listable: Callable[[Clip], bool]
-) -> list[int]:
-    """The best moment of each shot and, unless everything is wanted, the best shot of each set-up."""
-    chosen: list[int] = []
-    seen_shots = set()
-    for row in ranked_rows:
-        if (shot := int(corpus.shots(moments[row]))) in seen_shots:
-            continue
-        seen_shots.add(shot)
-        is_repeat = wish.hides(corpus, moments[row], moments[chosen]).any()
-        if not is_repeat and is_listable(corpus.point(moments[row]).clip):
-            chosen.append(row)
-            if len(chosen) == wish.top:
+def _takes(best: int, alike: Flags, setups: Setups, is_listable: Callable[[int], bool]) -> list[int]:
+    """The best, and then the others of its set-up that are no copies of one before them."""
+    takes = [best]
+    for place in np.flatnonzero(alike[best + 1 :]) + best + 1:
+        if not setups[np.array(takes)].repeat(setups[place : place + 1]).any() and is_listable(place):
+            takes.append(place)
+            if len(takes) > _MOST_TAKES:
                 break
-    return chosen
+    return takes

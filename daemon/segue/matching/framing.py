@@ -1,105 +1,161 @@
-"""Framing: people of the same size and shape in the same place, by the paper's Instance IoU and by their heads."""
+"""Framing: people of the same size and pose in the same place, with their eyes where the last shot left ours."""
 
-import math
+import itertools
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
-from segue.analysis.record import PEOPLE_SIZE, Record
-from segue.arrays import Array, Bytes, Flags, Floats, Integers
-from segue.matching.clip import Clip
-from segue.matching.kind import Cues, Kind, Side, unit_rows
+from segue.analysis.pose import BODY, EYES, LAYOUT_SHAPE, LEFT_EAR, MIRRORED_POINTS, NOSE, POSED_PEOPLE, RIGHT_EAR
+from segue.arrays import Array, Flags, Floats
+from segue.matching.canvas import Placed, centres_and_sizes, coverage, place_in_words
+from segue.matching.kind import Cues, Parts, StillKind, at_least, nearness, ratio, unit_rows
 
-# Pictures of all shapes are compared at one height and centred, because shot size and headroom go by height.
-ROWS, COLUMNS = PEOPLE_SIZE[1], 112
-_BLOCK_ROWS, _BLOCK_COLUMNS = 6, 7
+CANVAS = ROWS, COLUMNS = 40, 96
+_BLOCKS = (8, 5, 12, 8)
 _SMALLEST_CAST = 0.025 * ROWS * ROWS
-_HEADS_APART = 0.5
-_NO_HEADS = 0.75
-_COUNTS = ("one person", "two people", "three people")
+_SMALLEST_HEAD = 2
+# A point that the heads are this sure of is in view.
+_SEEN = 0.25, 0.5
+_PAIRINGS = np.array(list(itertools.permutations(range(POSED_PEOPLE))))
+_COUNTS = ("one person", "two people", "three people or more")
+_SHOT_SIZES = ((0.11, "close-up"), (0.05, "medium shot"), (0, "wide shot"))
 
 
-class Framing(Kind):
-    """A detail is rows of bits: the first for all the heads, and then one for each person."""
-
+class Framing(StillKind):
     name = "framing"
-    dimensions = (ROWS // _BLOCK_ROWS) * (COLUMNS // _BLOCK_COLUMNS)
-    good_score = 0.5
-    nothing_here = "Nobody is large enough in this frame for a framing match. Try another frame, or match by motion."
+    dimensions = _BLOCKS[0] * _BLOCKS[2]
+    detail = np.dtype(
+        [
+            ("labels", np.uint64, (2, ROWS * COLUMNS // 64)),  # as two planes of bits; the last label is all the rest
+            ("window", np.float32, 4),
+            ("eyes", np.float32, (POSED_PEOPLE, 2)),
+            ("head", np.float32, POSED_PEOPLE),  # its size, or 0 if it is out of frame
+            ("facing", np.float32, (POSED_PEOPLE, 2)),  # to frame right, and to the camera
+            ("body", np.float16, (POSED_PEOPLE, 12, 3)),
+            ("layout", np.int8, (POSED_PEOPLE, np.prod(LAYOUT_SHAPE))),
+        ]
+    )
+    strictness = 0.55
+    nothing_here = "Nobody is large enough in this frame for a framing match. Try another frame or another kind."
 
-    def cues(self, clip: Clip, record: Record, frames: Integers, side: Side) -> Cues:
-        moments = clip.moments_near(frames)
-        positions = np.flatnonzero(moments >= 0)
-        if not len(positions):
-            return Cues.none()
-        moments = moments[positions]
-        first, stop = int(moments[0]), int(moments[-1]) + 1
-        people, heads, crops = (
-            record.rows(name, first, stop)[moments - first] for name in ("people", "heads", "crops")
+    def followed(self, placed: Placed) -> Array:
+        return (placed.rows("people") == 1) * (1 + 2 * placed.rows("heads"))
+
+    def see(self, placed: Placed) -> Cues:
+        if not (anyone := placed.rows("people").any(axis=(1, 2))).any():
+            return self.no_cues()
+        placed = placed.only(anyone)
+        labels = placed.rows("people").clip(0, POSED_PEOPLE)[:, None]
+        maps = np.hstack([labels == np.arange(1, POSED_PEOPLE + 1)[:, None, None], placed.rows("heads")[:, None]])
+        painted = placed.painted(maps, CANVAS)
+        shares, heads = painted[:, :-1], painted[:, -1:]
+        people = (shares == shares.max(axis=1, keepdims=True)) & (shares.sum(axis=1, keepdims=True) > 0.5)
+        points, layouts, flopped = placed.rows("points").astype(np.float32), placed.rows("layouts"), placed.is_flopped
+        points[flopped], layouts[flopped] = points[flopped][:, :, MIRRORED_POINTS], layouts[flopped][:, :, :, ::-1]
+        points = np.concatenate([placed.places(points[..., :2]), np.interp(points[..., 2:], _SEEN, (0, 1))], axis=3)
+        cues = self.cues_where(
+            people.sum(axis=(1, 2, 3)) >= _SMALLEST_CAST,
+            painted.sum(axis=1).reshape(-1, *_BLOCKS).sum(axis=(2, 4)).reshape(-1, self.dimensions),
+            labels=_bits(people[:, :2] | people[:, 2:]),
+            window=placed.windows,
+            body=points[:, :, BODY],
+            layout=layouts.reshape(len(layouts), POSED_PEOPLE, -1),
+            **_faces(heads * people, points),
         )
-        anyone = people.any(axis=(1, 2))
-        info, (side_bars, top_bars) = clip.media.info, crops[anyone].T
-        aspects = info.width / info.height * (1 - 2 * side_bars) / (1 - 2 * top_bars)
-        people, heads = _on_canvas(people[anyone], aspects), _on_canvas(heads[anyone], aspects)
-        blocks = _block_areas(people > 0)
-        peopled = np.flatnonzero(blocks.sum(axis=1) >= _SMALLEST_CAST)
-        vectors = unit_rows((blocks + _block_areas(heads))[peopled])
-        return Cues(positions[anyone][peopled], vectors, [pack_people(people[one], heads[one]) for one in peopled])
+        return Cues(np.flatnonzero(anyone)[cues.positions], cues.vectors, cues.details)
 
-    def parts(self, outgoing: Array, incoming: Array) -> dict[str, float]:
-        """`silhouettes` is the IoU of everyone together; times `people` it is the Instance IoU."""
-        shared = np.bitwise_count(outgoing[:, None] & incoming).sum(axis=2)
-        (first_heads, *first), (second_heads, *second) = _areas(outgoing), _areas(incoming)
-        on_heads, by_person = int(shared[0, 0]), shared[1:, 1:]
-        overlap = int(by_person.sum())
-        paired = int(by_person[linear_sum_assignment(by_person, maximize=True)].sum())
-        # Outlines alone let a face match a back or a hand. The eye goes to the head, and wants to stay there.
-        heads = _NO_HEADS
-        if first_heads or second_heads:
-            heads = _HEADS_APART + (1 - _HEADS_APART) * math.sqrt(on_heads / (first_heads + second_heads - on_heads))
-        silhouettes = overlap / (sum(first) + sum(second) - overlap)
-        return {"silhouettes": silhouettes, "people": paired / max(overlap, 1), "heads": heads}
+    def parts(self, query: Array, others: Array) -> Parts:
+        """`silhouettes` is the IoU of everyone together. Times `people`, for casts of one size, it is Instance IoU."""
+        first, whole = _people(query), _people(others)
+        second = whole & _bits(coverage(query["window"], CANVAS) > 0)[:, None]
+        second[_areas(second) < _areas(whole) / 3] = 0  # someone who is mostly outside the query's frame or region
+        shared, first_areas, second_areas = _areas(first[:, :, None] & second[:, None]), _areas(first), _areas(second)
+        pairings = shared[:, np.arange(POSED_PEOPLE), _PAIRINGS].sum(axis=2)
+        rows, partners = np.arange(len(others))[:, None], _PAIRINGS[pairings.argmax(axis=1)]
+        overlap = shared.sum(axis=(1, 2))
+        theirs = {name: others[name][rows, partners] for name in ("eyes", "head", "facing", "body", "layout")}
+        weights = np.minimum(first_areas, second_areas[rows, partners]) + np.float32(1e-6)
+        weights /= weights.sum(axis=1, keepdims=True)
+        by_person = _likeness(query, theirs, np.sqrt(first_areas) / ROWS)
+        same_cast = np.where(_cast(first_areas) == _cast(second_areas), 1, 0.6)
+        return {
+            "silhouettes": overlap / np.maximum(first_areas.sum(axis=1) + second_areas.sum(axis=1) - overlap, 1),
+            "people": same_cast * pairings.max(axis=1) / np.maximum(overlap, 1),
+            **{name: (part * weights).sum(axis=1) for name, part in by_person.items()},
+        }
 
     def why(self, outgoing: Array, incoming: Array) -> str:
-        casts = " to ".join(dict.fromkeys(_cast(detail) for detail in (outgoing, incoming)))
-        across = np.nonzero(self.sketch(incoming))[1].mean() - COLUMNS / 2
-        place = "centre" if abs(across) < ROWS / 6 else "left" if across < 0 else "right"
-        parts = self.parts(outgoing, incoming)
-        heads = ", heads line up" if parts["heads"] > 0.85 else ""
-        return f"{casts}, frame {place}; outlines overlap {parts['silhouettes']:.0%}{heads}"
+        parts = {name: float(part[0]) for name, part in self.parts(outgoing, incoming).items()}
+        casts = " to ".join(dict.fromkeys(_COUNTS[_cast(_areas(_people(one)))[0] - 1] for one in (outgoing, incoming)))
+        across = (np.nonzero(self.sketch(incoming))[1].mean() - COLUMNS / 2) / ROWS
+        head = float(incoming["head"][0, 0])
+        size = f" in {next(name for least, name in _SHOT_SIZES if head >= least)}" if head else ""
+        remarks = [f"outlines overlap {parts['silhouettes']:.0%}"]
+        if head and outgoing["head"][0, 0]:
+            facings = [_facing_in_words(*one["facing"][0, 0]) for one in (outgoing, incoming)]
+            remarks += ["heads line up" if "away" in facings[0] else "eyes line up"] * (parts["eyes"] > 0.8)
+            remarks.append(f"both face {facings[1]}" if parts["facing"] > 0.75 else "faces are turned differently")
+        remarks += ["same pose"] * (parts["pose"] > 0.88)
+        return f"{casts}{size}, {place_in_words(across)}; {', '.join(remarks)}"
 
     def sketch(self, detail: Array) -> Array:
-        masks = np.unpackbits(detail[1:].view(np.uint8), axis=1).reshape(-1, ROWS, COLUMNS)
-        return (masks * np.arange(1, len(masks) + 1, dtype=np.uint8)[:, None, None]).max(axis=0)
+        low, high = np.unpackbits(detail["labels"][0].view(np.uint8), axis=1).reshape(2, *CANVAS)
+        return low + 2 * high
 
 
-def pack_people(people: Bytes, heads: Flags) -> Array:
-    masks = people.ravel() == np.arange(people.max() + 1, dtype=np.uint8)[:, None]
-    masks[0] = heads.ravel()
-    return np.packbits(masks, axis=1).view(np.uint64)
+def _faces(heads: Floats, points: Floats) -> dict[str, Array]:
+    centres, sizes = centres_and_sizes(heads, COLUMNS / ROWS)
+    seen, eyes = points[..., 2], points[:, :, EYES]
+    eye_weights = np.concatenate([eyes[..., 2:], np.full_like(eyes[:, :, :1, 2:], 0.1)], axis=2)
+    # Without eyes, the viewer looks at the middle of the head.
+    looked_at = (np.concatenate([eyes[..., :2], centres[:, :, None]], axis=2) * eye_weights).sum(axis=2)
+    shows_face = np.maximum(seen[..., NOSE], seen[..., EYES].max(axis=2))
+    nose = ((points[..., NOSE, 0] - centres[..., 0]) / sizes * seen[..., NOSE]).clip(-1, 1)
+    turn = (0.75 * nose + 0.35 * (seen[..., RIGHT_EAR] - seen[..., LEFT_EAR])).clip(-1, 1)
+    return {
+        "eyes": looked_at / eye_weights.sum(axis=2),
+        "head": sizes * (heads.sum(axis=(2, 3)) >= _SMALLEST_HEAD),
+        "facing": np.stack([turn, (2 * shows_face - 1) * np.sqrt(1 - turn**2)], axis=2),
+    }
 
 
-def _on_canvas(maps: Array, aspects: Floats) -> Array:
-    canvases = np.zeros((len(maps), ROWS, COLUMNS), maps.dtype)
-    for aspect in np.unique(aspects):
-        across = (np.arange(COLUMNS) + 0.5 - COLUMNS / 2) / (ROWS * aspect) + 0.5
-        inside = np.flatnonzero((across >= 0) & (across < 1))
-        columns = (across[inside] * maps.shape[2]).astype(np.intp)
-        if len(inside):
-            canvases[aspects == aspect, :, inside[0] : inside[-1] + 1] = maps[aspects == aspect].take(columns, axis=2)
-    return canvases
+def _likeness(ours: Array, theirs: dict[str, Array], sizes: Floats) -> Parts:
+    """Of each person to their partner."""
+    head = np.maximum(ours["head"], theirs["head"])
+    both = (ours["head"] > 0) & (theirs["head"] > 0)
+    eyes = nearness(np.linalg.norm(ours["eyes"] - theirs["eyes"], axis=2), 0.03 + 0.45 * head)
+    turned = nearness(np.linalg.norm(ours["facing"] - theirs["facing"], axis=2), 0.8)
+    first, second = ours["body"].astype(np.float32), theirs["body"].astype(np.float32)
+    met = np.minimum(first[..., 2], second[..., 2])
+    joints = nearness(np.linalg.norm(first[..., :2] - second[..., :2], axis=3), 0.02 + 0.2 * sizes[..., None])
+    either = (first[..., 2] + second[..., 2]).sum(axis=2) / 2
+    return {
+        # Two pairs of hands may match, though less surely than two faces; hands and a face do not.
+        "eyes": np.where(head > 0, at_least(0.25, both * eyes * np.sqrt(ratio(ours["head"], theirs["head"]))), 0.45),
+        # The larger the head, the more its turn shows.
+        "facing": np.where(both, at_least(np.interp(head, (0.02, 0.08), (0.5, 0.15)), turned), 0.7),
+        "pose": at_least(0.4, ((met * joints).sum(axis=2) + 1.4) / (either + 2)),
+        "layout": at_least(0.4, (unit_rows(ours["layout"]) * unit_rows(theirs["layout"])).sum(axis=2).clip(0, 1)),
+    }
 
 
-def _block_areas(masks: Flags) -> Array:
-    bands = masks.reshape(-1, _BLOCK_ROWS, COLUMNS).sum(axis=1, dtype=np.uint8)
-    return bands.reshape(-1, Framing.dimensions, _BLOCK_COLUMNS) @ np.ones(_BLOCK_COLUMNS, np.float32)
+def _bits(masks: Flags) -> Array:
+    return np.packbits(masks.reshape(*masks.shape[:-2], ROWS * COLUMNS), axis=-1).view(np.uint64)
 
 
-def _areas(detail: Array) -> list[int]:
-    return np.bitwise_count(detail).sum(axis=1).tolist()
+def _people(details: Array) -> Array:
+    low, high = details["labels"][:, 0], details["labels"][:, 1]
+    return np.stack([low & ~high, high & ~low, low & high], axis=1)
 
 
-def _cast(detail: Array) -> str:
-    _, *areas = _areas(detail)
-    prominent = sum(area >= max(areas) / 6 for area in areas)
-    return _COUNTS[prominent - 1] if prominent <= len(_COUNTS) else "a group"
+def _areas(bits: Array) -> Array:
+    return np.bitwise_count(bits).sum(axis=-1, dtype=np.int32)
+
+
+def _cast(areas: Array) -> Array:
+    return (areas > areas.max(axis=1, keepdims=True) / 4).sum(axis=1)
+
+
+def _facing_in_words(across: float, forward: float) -> str:
+    if forward < -0.3:
+        return "away"
+    return "the camera" if abs(across) < 0.45 else "left" if across < 0 else "right"

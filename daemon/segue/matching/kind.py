@@ -1,24 +1,16 @@
 """What a kind of match must provide."""
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from enum import Enum
 
 import numpy as np
 
-from segue.analysis.record import Record
-from segue.arrays import Array, Floats, Integers
-from segue.matching.clip import Clip
+from segue.arrays import Array, Flags, Floats, Integers
+from segue.matching.canvas import Placed
+from segue.matching.clip import Side
+from segue.matching.reel import Reel
 
-
-class Side(Enum):
-    OUTGOING = "outgoing"
-    INCOMING = "incoming"
-
-    @property
-    def other(self) -> "Side":
-        return Side.INCOMING if self is Side.OUTGOING else Side.OUTGOING
+Parts = dict[str, Floats]
 
 
 @dataclass(frozen=True)
@@ -29,56 +21,103 @@ class Cues:
     """Which of the frames asked for are here."""
     vectors: Floats
     """Short and of unit length, for recall."""
-    details: list[Array]
-    """For the true score."""
+    details: Array
+    """For the true score: a row of the kind's `detail` type each."""
 
-    @classmethod
-    def none(cls) -> "Cues":
-        return cls(np.empty(0, np.intp), np.empty((0, 0), np.float32), [])
-
-
-@dataclass(frozen=True)
-class Playback:
-    """How a timeline plays the query's clip."""
-
-    speed: float = 1.0
-    is_flopped: bool = False
+    def __len__(self) -> int:
+        return len(self.positions)
 
 
 class Kind(ABC):
     name: str
     dimensions: int
-    good_score: float
-    """Matches under this are weak, and are listed only on request."""
-    needs_time: bool = False
+    detail: np.dtype[np.void]
+    strictness: float
+    """The power that its parts are raised to, so that a score is as rare in one kind as in another."""
+    needs_time: bool = True
     """It sees nothing in a still."""
+    is_picture: bool = True
     nothing_here: str
     """Why a frame without a cue has no matches."""
 
     @abstractmethod
-    def cues(self, clip: Clip, record: Record, frames: Integers, side: Side) -> Cues:
-        """`frames` ascend. Each is the last before a cut when outgoing, and the first after one when incoming."""
+    def cue_frames(self, reel: Reel, side: Side) -> Integers:
+        """The frames that a search should consider, in ascending order."""
 
     @abstractmethod
-    def parts(self, outgoing: Array, incoming: Array) -> dict[str, float]:
-        """Named factors from 0 to 1, whose product is the score."""
+    def cues(self, reel: Reel, frames: Integers, side: Side) -> Cues:
+        """`frames` ascend, there is at least one, and each lies in a shot that has a moment.
+
+        Each is the last before a cut when outgoing, and the first after one when incoming.
+        """
+
+    @abstractmethod
+    def parts(self, query: Array, others: Array) -> Parts:
+        """Named factors from 0 to 1 for each of `others`. `query` has one detail, or one for each of them.
+
+        The two are from opposite sides of the cut, and the query may be either.
+        """
 
     @abstractmethod
     def why(self, outgoing: Array, incoming: Array) -> str:
-        """The match in an editor's words."""
+        """The match between one detail and another, in an editor's words."""
+
+    def sketch(self, detail: Array) -> Array | None:
+        """What to draw on a contact sheet: a map of labels to outline, or a field of arrows."""
+        return None
+
+    def calibrated_parts(self, query: Array, others: Array) -> Parts:
+        return {name: part.clip(0, 1) ** self.strictness for name, part in self.parts(query, others).items()}
+
+    def no_cues(self) -> Cues:
+        return Cues(np.empty(0, np.intp), np.empty((0, self.dimensions), np.float32), np.empty(0, self.detail))
+
+    def cues_where(self, seen: Flags, vectors: Floats, **fields: Array) -> Cues:
+        """From a vector and the fields of a detail for every frame, seen or not."""
+        details = np.zeros(int(seen.sum()), self.detail)
+        for name, rows in fields.items():
+            details[name] = rows[seen]
+        return Cues(np.flatnonzero(seen), unit_rows(vectors[seen]), details)
+
+
+class StillKind(Kind):
+    """One that looks at a single frame."""
+
+    needs_time = False
 
     @abstractmethod
-    def sketch(self, detail: Array) -> Array:
-        """What to draw on a contact sheet: a map of labels to outline, or a field of arrows."""
+    def see(self, placed: Placed) -> Cues: ...
 
-    def query_cues(self, clip: Clip, record: Record, frame: int, side: Side, playback: Playback) -> Cues:
-        """A kind that looks at one frame can pass over the playback: a flopped clip is given to it as a still."""
-        return self.cues(clip, record, np.array([frame]), side)
+    @abstractmethod
+    def followed(self, placed: Placed) -> Array:
+        """A map over each picture of what to follow from frame to frame."""
 
-    def score(self, outgoing: Array, incoming: Array) -> float:
-        return math.prod(self.parts(outgoing, incoming).values())
+    def cue_frames(self, reel: Reel, side: Side) -> Integers:
+        return reel.clip.moment_frames if side is Side.INCOMING else reel.clip.outgoing_frames()
+
+    def cues(self, reel: Reel, frames: Integers, side: Side) -> Cues:
+        return self.see(reel.placed(frames))
 
 
 def unit_rows(rows: Array) -> Floats:
     floats = rows.astype(np.float32)
     return floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), np.float32(1e-9))
+
+
+def product(parts: Parts) -> Floats:
+    return np.prod(np.broadcast_arrays(*parts.values()), axis=0)
+
+
+def nearness(distance: Array, tolerance: Array | float) -> Floats:
+    """1 at no distance, and a half at the tolerance."""
+    return 1 / (1 + np.square(distance.astype(np.float32) / tolerance))
+
+
+def ratio(first: Array, second: Array) -> Floats:
+    """The lesser over the greater."""
+    return np.minimum(first, second).astype(np.float32) / np.maximum(np.maximum(first, second), np.float32(1e-6))
+
+
+def at_least(floor: Array | float, share: Array) -> Floats:
+    """A part that may cost a match only so much."""
+    return floor + (1 - floor) * share

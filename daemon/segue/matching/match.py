@@ -1,38 +1,60 @@
 """What a search asks for, and what it finds."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from segue.arrays import Array, Flags, Integers
-from segue.matching.corpus import Corpus, Point
-from segue.matching.kind import Kind, Playback, Side
+from segue.analysis.record import Record
+from segue.arrays import Array
+from segue.matching.clip import Point, Side
+from segue.matching.corpus import Corpus
+from segue.matching.kind import Kind
+from segue.matching.kinds import AUTO
+from segue.matching.priors import priors
+from segue.matching.reel import Glimpse, Reel
+
+GOOD_SCORE = 0.5
+"""Matches under this are weak, and are listed only on request."""
 
 
 @dataclass(frozen=True)
 class Query:
     point: Point
     """In the library, or a still that a host has exported."""
-    playback: Playback = field(default_factory=Playback)
-    source: Point | None = None
-    """The library's frame that such a still was made from, if that is known."""
     side: Side = Side.OUTGOING
+    speed: float = 1.0
+    still: Point | None = None
+    """What the timeline shows, if it has reframed the point."""
+    glimpse: Glimpse | None = None
+    """Of the very frame that is `shown`."""
+
+    @property
+    def shown(self) -> Point:
+        return self.still or self.point
+
+    def point_for(self, kind: Kind) -> Point:
+        return self.point if kind.needs_time else self.shown
+
+    def reel(self, point: Point, record: Record) -> Reel:
+        return Reel(point.clip, record, point.reframing, self.speed, self.glimpse)
 
 
 @dataclass(frozen=True)
 class Wish:
-    kind: Kind
+    kinds: tuple[Kind, ...]
     top: int
-    everything: bool
+    everything: bool = False
     """Also weak matches and near-duplicates."""
+    may_flop: bool = False
 
-    def hides(self, corpus: Corpus, moment: int, others: Integers) -> Flags:
-        """Which of `others` are too like `moment` to be listed with it. Its own shot always is."""
-        own_shot = corpus.shots(others) == corpus.shots(np.array(moment))
-        return own_shot if self.everything else own_shot | corpus.same_setup(moment, others)
+    @property
+    def name(self) -> str:
+        return self.kinds[0].name if len(self.kinds) == 1 else AUTO
 
-    def is_strong_enough(self, score: float) -> bool:
-        return score > 0 if self.everything else score >= self.kind.good_score
+    @property
+    def least_score(self) -> float:
+        return 1e-6 if self.everything else GOOD_SCORE
 
 
 @dataclass(frozen=True)
@@ -41,21 +63,44 @@ class Match:
     outgoing: Point
     incoming: Point
     details: tuple[Array, Array]
+    parts: dict[str, float]
+    side: Side = Side.INCOMING
+    """The one that was found, for the other."""
+    takes: tuple["Match", ...] = ()
+    """Lesser matches from the same set-up."""
+
+    @classmethod
+    def scored(
+        cls, corpus: Corpus, kind: Kind, points: tuple[Point, Point], details: tuple[Array, Array], side: Side
+    ) -> "Match":
+        """The query's point and detail come first, and then those found on that side of the cut."""
+        moments = (np.array([corpus.moment_near(point)]) for point in points)
+        parts = kind.calibrated_parts(*details) | priors(corpus, kind, *moments)
+        if side is Side.OUTGOING:
+            points, details = (points[1], points[0]), (details[1], details[0])
+        return cls(kind, *points, details, {name: float(part[0]) for name, part in parts.items()}, side)
 
     def at(self, side: Side) -> Point:
         return self.outgoing if side is Side.OUTGOING else self.incoming
 
-    @property
-    def score(self) -> float:
-        return self.kind.score(*self.details)
+    def with_takes(self, takes: tuple["Match", ...]) -> "Match":
+        return replace(self, takes=takes)
 
     @property
-    def parts(self) -> dict[str, float]:
-        return self.kind.parts(*self.details)
+    def found(self) -> Point:
+        return self.at(self.side)
+
+    @property
+    def score(self) -> float:
+        return math.prod(self.parts.values())
 
     @property
     def why(self) -> str:
-        return self.kind.why(*self.details)
+        remarks = [self.kind.why(*self.details)]
+        remarks += ["a brief shot"] * (self.parts["length"] < 0.95) + ["close by in the film"] * (
+            self.parts["distance"] < 0.95
+        )
+        return "; ".join(filter(None, [*remarks, str(self.found.reframing)]))
 
 
 @dataclass(frozen=True)
@@ -70,6 +115,5 @@ NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that 
 
 def no_good_matches(wish: Wish, has_limits: bool) -> Answer:
     advice = "Allow shorter shots or more frames" if has_limits else "Index more footage"
-    return Answer(
-        [], f"No good {wish.kind.name} match was found between different set-ups. {advice}, or try another kind."
-    )
+    what, other = ("match", "frame") if wish.name == AUTO else (f"{wish.name} match", "kind")
+    return Answer([], f"No good {what} was found between different set-ups. {advice}, or try another {other}.")

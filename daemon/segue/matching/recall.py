@@ -1,16 +1,21 @@
 """FAISS recall over one kind's cues."""
 
 import threading
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import faiss
 import numpy as np
 
-from segue.arrays import Array, Flags, Floats, Integers
+from segue.analysis.record import UNSETTLED
+from segue.arrays import Flags, Floats, Integers
+from segue.matching.clip import Side
 from segue.matching.column import Column
-from segue.matching.kind import Cues
+from segue.matching.kind import Cues, Kind
+from segue.matching.reel import Reel
 
 _LISTS_PROBED = 8
+_FRAMES_AT_ONCE = 256
 
 
 class Neighbours(NamedTuple):
@@ -20,24 +25,40 @@ class Neighbours(NamedTuple):
     likeness: Floats
 
 
-class CueIndex:
-    """Each row is a cue: its vector in FAISS, its moment's number, and its detail."""
+def usable_frames(reel: Reel, frames: Integers, side: Side) -> Integers:
+    """Of ascending frames, those that can be cut to, or from."""
+    if not len(frames):
+        return frames
+    marks = reel.record.rows("marks", int(frames[0]), int(frames[-1]) + 1)[frames - frames[0]]
+    has_moment = reel.clip.moments_near(frames) >= 0
+    return frames[has_moment & (marks & UNSETTLED.value == 0) & reel.clip.leaves_no_flash(frames, side)]
 
-    def __init__(self, dimensions: int) -> None:
-        self._index = faiss.IndexFlatIP(dimensions)
+
+def cues_of(kind: Kind, reel: Reel, side: Side) -> Iterator[tuple[Integers, Cues]]:
+    """All of a clip's, each with its frame, a few at a time."""
+    frames = usable_frames(reel, kind.cue_frames(reel, side), side)
+    for start in range(0, len(frames), _FRAMES_AT_ONCE):
+        if cues := kind.cues(reel, some := frames[start : start + _FRAMES_AT_ONCE], side):
+            yield some[cues.positions], cues
+
+
+class CueIndex:
+    """Each row is a cue: its vector in FAISS, its frame, the number of the moment nearest to that, and its detail."""
+
+    def __init__(self, kind: Kind) -> None:
+        self._index = faiss.IndexFlatIP(kind.dimensions)
         self._lock = threading.Lock()
-        self.moments = Column(np.int32)
-        self.details: list[Array] = []
+        self.moments, self.frames, self.details = Column(np.int32), Column(np.int32), Column(kind.detail)
 
     def __len__(self) -> int:
-        return len(self.details)
+        return len(self.moments.rows)
 
-    def add(self, moments: Integers, cues: Cues) -> None:
-        if cues.details:
-            with self._lock:
-                self.moments.append(moments)
-                self.details += cues.details
-                self._index.add(cues.vectors)
+    def add(self, moments: Integers, frames: Integers, cues: Cues) -> None:
+        with self._lock:
+            self.frames.append(frames)
+            self.details.append(cues.details)
+            self.moments.append(moments)
+            self._index.add(cues.vectors)
 
     def vectors(self) -> Floats:
         return self._index.reconstruct_n()

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from segue.matching.corpus import Point
-from segue.matching.kind import Side
+from segue.matching.clip import Point, Side
 
 # A frame just short of a part that the timeline uses would play straight into it.
 _CLEAR_OF_USED_SECONDS = 2

@@ -1,0 +1,19 @@
+"""What Netflix's editors' labels say of a cut, whatever its pictures. docs/matching.md has the figures."""
+
+import numpy as np
+
+from segue.arrays import Integers
+from segue.matching.corpus import Corpus
+from segue.matching.kind import Kind, Parts
+
+_SHOT_SECONDS = (0.5, 2)
+_BRIEFEST_MOVE, _BRIEFEST_PICTURE = 0.7, 0.9
+_SECONDS_APART, _SAME_SCENE = (30, 60), 0.85
+
+
+def priors(corpus: Corpus, kind: Kind, query_moments: Integers, moments: Integers) -> Parts:
+    briefest = _BRIEFEST_MOVE if kind.needs_time else _BRIEFEST_PICTURE
+    return {
+        "length": np.interp(corpus.shot_seconds(moments), _SHOT_SECONDS, (briefest, 1)),
+        "distance": np.interp(corpus.seconds_apart(query_moments, moments), _SECONDS_APART, (_SAME_SCENE, 1)),
+    }

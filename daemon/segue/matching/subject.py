@@ -1,0 +1,53 @@
+"""Subject: what is shown, by the backbone's embedding, and best of all in the same place."""
+
+import numpy as np
+
+from segue.arrays import Array, Floats
+from segue.matching.canvas import Placed, place_in_words
+from segue.matching.kind import Cues, Parts, StillKind, at_least, nearness, ratio, unit_rows
+from segue.matching.shape import locate_objects
+
+_WIDTH, _FOLDS = 384, 3
+# Cosines: pictures with nothing in common, and two of one kind of thing.
+_UNRELATED, _ALIKE = 0.05, 0.8
+
+
+class Subject(StillKind):
+    name = "subject"
+    dimensions = _WIDTH // _FOLDS
+    detail = np.dtype([("embedding", np.int8, _WIDTH), ("centre", np.float32, 2), ("size", np.float32)])
+    strictness = 1.0
+    nothing_here = "Nothing can be made out in this frame. Try another frame or another kind."
+
+    def followed(self, placed: Placed) -> Array:
+        return placed.rows("objects")
+
+    def see(self, placed: Placed) -> Cues:
+        embeddings, masks = placed.rows("embeddings").astype(np.float32), placed.rows("objects")
+        _, centres, sizes = locate_objects(placed, masks)
+        return self.cues_where(
+            np.ones(len(masks), bool),
+            embeddings.reshape(len(masks), _FOLDS, -1).sum(axis=1),
+            embedding=np.round(127 * embeddings / np.abs(embeddings).max(axis=1, keepdims=True)),
+            centre=centres,
+            size=sizes * masks.any(axis=(1, 2)),
+        )
+
+    def parts(self, query: Array, others: Array) -> Parts:
+        likeness = (unit_rows(query["embedding"]) * unit_rows(others["embedding"])).sum(axis=1)
+        return {
+            "likeness": np.interp(likeness, (_UNRELATED, _ALIKE, 1), (0, 0.95, 1)),
+            "place": at_least(0.75, _in_place(query, others)),
+        }
+
+    def why(self, outgoing: Array, incoming: Array) -> str:
+        likeness = self.parts(outgoing, incoming)["likeness"][0]
+        degree = "the same kind of subject" if likeness > 0.7 else "a related subject"
+        is_in_place = _in_place(outgoing, incoming)[0] > 0.6
+        place = f", both {place_in_words(incoming['centre'][0, 0])}" * bool(is_in_place)
+        return f"{degree}{place}; {likeness:.0%} alike"
+
+
+def _in_place(first: Array, second: Array) -> Floats:
+    near = nearness(np.linalg.norm(first["centre"] - second["centre"], axis=1), 0.15)
+    return np.where(first["size"] * second["size"] > 0, near * np.sqrt(ratio(first["size"], second["size"])), 0.4)
