@@ -69,7 +69,7 @@ class FilmFrames:
         rows, columns = np.nonzero(masks[self._random.integers(len(masks))])
         extent = max(np.ptp(rows), np.ptp(columns) * size[1] / size[0]) * self._random.uniform(1, 2.5)
         height = min(max(extent, 110), 1.2 * len(photo.rgb))
-        x, y = (columns.mean(), rows.mean()) + self._random.normal(0, 0.15 * height, 2)
+        x, y = self._random.normal((columns.mean(), rows.mean()), 0.15 * height)
         return self._show(photo, _inside(photo, (x, y, height), size), size)
 
     def _close(self, size: Size) -> Scene:
@@ -138,8 +138,10 @@ class FilmFrames:
         maps = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), labels[::2, ::2], flags[::2, ::2]
         step = -1 if may_flip and self._random.random() < 0.5 else 1
         if step < 0:
-            points = points[:, MIRRORED_POINTS] * np.float32((-1, 1, 1)) + np.float32((size[0], 0, 0))
-        rgb, labels, flags = (np.ascontiguousarray(one[:, ::step]) for one in maps)
+            points = points[:, MIRRORED_POINTS] * np.array((-1, 1, 1), np.float32) + np.array(
+                (size[0], 0, 0), np.float32
+            )
+        rgb, labels, flags = (np.ascontiguousarray(one[:, ::step], np.uint8) for one in maps)
         return Scene(rgb, labels, flags, points)
 
     def _grade(self, rgb: Bytes) -> Bytes:

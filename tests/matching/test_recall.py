@@ -8,7 +8,8 @@ import pytest
 
 from segue.library.catalogue import Media
 from segue.matching import pairs
-from segue.matching.corpus import Corpus, Point
+from segue.matching.clip import Point
+from segue.matching.corpus import Corpus
 from segue.matching.find import find_matches
 from segue.matching.framing import Framing
 from segue.matching.kind import unit_rows

@@ -26,8 +26,7 @@ def contents(pictures: list[Bytes], networks: Networks) -> dict[str, Array]:
 
 
 def contents_of_region(picture: Bytes, networks: Networks, region: Region) -> dict[str, Array]:
-    """As if the picture showed nothing else. `regions` is the box that a point was taken for, and `setups` the whole
-    picture's embedding."""
+    """As if the picture showed nothing else. `regions` is the box that a point was taken for."""
     (seen,) = networks.describe([picture])
     people = label_people(seen.person_chance, seen.person_tags, PEOPLE_SIZE)
     inside = np.zeros(people.shape, bool)
@@ -40,10 +39,10 @@ def contents_of_region(picture: Bytes, networks: Networks, region: Region) -> di
     fills = np.bincount(people[inside], minlength=people.max() + 1) / max(inside.sum(), 1)
     is_meant = np.append(False, np.maximum(shares, fills)[1:] >= 0.4)
     people = (np.cumsum(is_meant) * is_meant).astype(np.uint8)[people] * _filled(region, people.shape)
-    chance = cv2.resize(seen.object_chance, PEOPLE_SIZE, interpolation=cv2.INTER_AREA) * inside
+    chance = shrink(seen.object_chance, PEOPLE_SIZE) * inside
     row = _row(picture, seen, people, main_object(chance, people))
     (close_up,) = networks.describe([picture[_cells(region, picture.shape)]])
-    row |= {"setups": row["embeddings"], "embeddings": close_up.embedding, "regions": np.array(region)}
+    row |= {"embeddings": close_up.embedding, "regions": np.array(region)}
     return {name: rows[None] for name, rows in row.items()}
 
 

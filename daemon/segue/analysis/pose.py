@@ -55,4 +55,4 @@ def _sampled(grid: Array, rows: int, columns: int) -> Array:
 
 
 def _grown(mask: Flags) -> Flags:
-    return np.lib.stride_tricks.sliding_window_view(np.pad(mask, 1), (3, 3)).any(axis=(2, 3))
+    return np.asarray(np.lib.stride_tricks.sliding_window_view(np.pad(mask, 1), (3, 3)).any(axis=(2, 3)))

@@ -18,14 +18,15 @@ MAKERS = {
     "signatures": "luma-1",
     "marks": "edits-1",
     "shot_starts": "edits-1",
-    "flow": "dis-1",
-    "flow_known": "dis-1",
+    "flow": "dis-2",
+    "flow_known": "dis-2",
     "moment_frames": "moments-1",
     "crops": "letterbox-1",
     "thumbnails": "jpeg-1",
     "embeddings": "facebook/dinov2-small",
-    "people": "facebook/dinov2-small+people-1",
-    "heads": "facebook/dinov2-small+people-1",
+    **dict.fromkeys(("people", "heads", "points", "layouts", "objects"), "facebook/dinov2-small+heads-2"),
+    "colours": "lab-1",
+    "cameras": "dis-2",
 }
 """Each array's name, and the model or method that makes it. A change to what an array holds needs a new maker."""
 

@@ -35,7 +35,13 @@ class Client:
         with self._plain_errors():
             return getattr(self._stub, method)(request, metadata=self.metadata)
 
-    def stream(self, method: str, request: Any, on_progress: Callable[[api.Progress], None] = lambda _: None) -> Any:
+    def stream(
+        self,
+        method: str,
+        request: Any,
+        on_progress: Callable[[api.Progress], None] = lambda _: None,
+        on_draft: Callable[[Any], None] = lambda _: None,
+    ) -> Any:
         """The call's result. Leaving early, as on Ctrl-C, cancels the call."""
         responses = self.call(method, request)
         try:
@@ -43,7 +49,10 @@ class Client:
                 for response in responses:
                     if response.HasField("result"):
                         return response.result
-                    on_progress(response.progress)
+                    if response.HasField("progress"):
+                        on_progress(response.progress)
+                    else:
+                        on_draft(response.draft)
         finally:
             responses.cancel()
 

@@ -1,5 +1,6 @@
 """The `segue` command. It exits with 0 for success, 1 when some of the work failed, and 2 for a wrong call."""
 
+import contextlib
 import functools
 import io
 import json
@@ -18,11 +19,14 @@ from segue.cli.demo import run_demo
 from segue.cli.exports import Destinations
 from segue.cli.options import (
     PATH,
+    exact_option,
+    flop_option,
     json_option,
     kind_option,
     length_option,
     list_options,
     not_in_option,
+    region_option,
     search_options,
     within_option,
 )
@@ -64,12 +68,30 @@ def shots(file: Path, as_json: bool) -> int:
 @click.argument("file", type=PATH)
 @click.option("--at", default="", metavar="AT", help="The file's timecode, 48f or 2.5s. The default is the middle.")
 @click.option("--into", is_flag=True, help="Find shots to cut from, into that frame.")
+@exact_option
+@flop_option
+@region_option
 @within_option
 @list_options
 @search_options
-def find(file: Path, at: str, into: bool, within: tuple[Path, ...], **options: Any) -> int:
+def find(
+    file: Path,
+    at: str,
+    into: bool,
+    exact: bool,
+    flop: bool,
+    region: api.Region | None,
+    within: tuple[Path, ...],
+    **options: Any,
+) -> int:
     """Find shots to cut to from one frame of FILE."""
-    request = api.FindRequest(path=str(file), at=at, into=into, within=map(str, within))
+    request = api.FindRequest(
+        path=str(file),
+        at=at,
+        into=into,
+        within=map(str, within),
+        options=api.SearchOptions(exact=exact, flop=flop, region=region),
+    )
     return _search("Find", request, functools.partial(report.print_find, into=into), **options)
 
 
@@ -102,6 +124,8 @@ def chain(paths: tuple[Path, ...], shots: int, first: Path | None, at: str, **op
 @not_in_option
 @length_option
 @kind_option
+@exact_option
+@flop_option
 @click.option("--top", type=click.IntRange(1, 500), default=5, metavar="N", help="How many a marker lists (5).")
 @click.option("--alternatives", is_flag=True, help="Add a disabled track with each clip's best match.")
 @json_option
@@ -113,6 +137,8 @@ def mark(
     not_in: tuple[Path, ...],
     length: float,
     by: str,
+    exact: bool,
+    flop: bool,
     top: int,
     alternatives: bool,
     as_json: bool,
@@ -122,7 +148,7 @@ def mark(
         raise WrongCallError(f"{output} is the timeline itself, which Segue never writes over. Choose another name.")
     destinations = Destinations(output)
     destinations.check()
-    options = api.SearchOptions(kind=by, top=top, length=length, not_in=map(str, not_in))
+    options = api.SearchOptions(kind=by, top=top, length=length, not_in=map(str, not_in), exact=exact, flop=flop)
     request = api.MarkRequest(
         path=str(timeline), rate=rate, within=map(str, within), options=options, alternatives=alternatives
     )
@@ -169,10 +195,17 @@ def demo(as_json: bool) -> int:
     return 0
 
 
-def _stream(method: str, request: Any) -> Any:
-    client = connect(Home.of_user())
+def _stream(method: str, request: Any, print_draft: Callable[[Any], None] | None = None) -> Any:
+    client, printers = connect(Home.of_user()), [print_draft] if print_draft and sys.stderr.isatty() else []
+
+    def on_draft(draft: Any) -> None:
+        if printers and draft.matches:
+            with contextlib.redirect_stdout(sys.stderr):
+                printers.pop()(draft)
+                print("Settling these to the frame...\n")
+
     with progress_display() as on_progress:
-        return client.stream(method, request, on_progress)
+        return client.stream(method, request, on_progress, on_draft)
 
 
 def _search(
@@ -194,8 +227,8 @@ def _search(
     destinations.check()
     options = api.SearchOptions(kind=by, top=top, all=everything, length=length, not_in=map(str, not_in))
     options.otio, options.sheet, options.preview = bool(otio), destinations.sheet_format, bool(preview)
-    request.options.CopyFrom(options)
-    result = _stream(method, request)
+    request.options.MergeFrom(options)
+    result = _stream(method, request, None if as_json else print_table)
     hints = ["--all lists weak matches too."] * (
         result.note.startswith("No good") and bool(top) and not (everything or as_json)
     )

@@ -2,10 +2,13 @@
 
 import functools
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 import click
+
+from segue.v1 import segue_pb2 as api
 
 Command = Callable[..., int]
 
@@ -26,7 +29,14 @@ class _UsersPath(click.ParamType[Path]):
 
 PATH = _UsersPath()
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-kind_option = click.option("--by", default="", metavar="KIND", help="framing (the default) or motion.")
+kind_option = click.option(
+    "--by",
+    default="",
+    metavar="KIND",
+    help="auto (the default), framing, motion, action, shape, light, subject or sound.",
+)
+exact_option = click.option("--exact", is_flag=True, help="Settle each match to the frame, and suggest a punch-in.")
+flop_option = click.option("--flop", is_flag=True, help="Also offer shots that match once they are flopped.")
 
 
 class _Seconds(click.ParamType[float]):
@@ -37,6 +47,25 @@ class _Seconds(click.ParamType[float]):
             return float(str(value).strip().removesuffix("s").replace(",", "."))
         except ValueError:
             self.fail(f"{value!r} is not a length. Give seconds, such as 2 or 1.5s.", param, ctx)
+
+
+class _Region(click.ParamType[api.Region]):
+    name = "x,y[,w,h]"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> api.Region:
+        try:
+            numbers = [float(one) for one in re.split(r"%?[\s,;]+", value.strip(" %()"))]
+            left, top, width, height = numbers if len(numbers) != 2 else (*numbers, 0, 0)
+        except ValueError:
+            self.fail(f"{value!r} is no region. Give X,Y or X,Y,WIDTH,HEIGHT in per cent, such as 30,50.", param, ctx)
+        if not (min(numbers) >= 0 and max(left + width, top + height) <= 100 and max(numbers) > 1):
+            self.fail(f"{value!r} is not in per cent of the picture. Its centre is 50,50.", param, ctx)
+        return api.Region(left=left / 100, top=top / 100, right=(left + width) / 100, bottom=(top + height) / 100)
+
+
+region_option = click.option(
+    "--region", type=_Region(), help="Match only on who or what is at this point, or in this box, in per cent."
+)
 
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:

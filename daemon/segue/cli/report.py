@@ -57,17 +57,19 @@ def print_find(result: api.FindResult, into: bool) -> None:
     names = _short_names([result.query, *result.matches])
     opening, lead = ("Into", ", cut from:") if into else ("From", ", cut to:")
     print(f"{opening} {names[result.query.path]} at {result.query.timecode}{lead * bool(result.matches)}")
-    rows = [(names[one.path], one.timecode, f"{one.score:.2f}", one.why) for one in result.matches]
-    _print_table(("Clip", "Timecode", "Score", "Why"), rows, result.note)
+    rows = [
+        (names[one.path] + _takes(one), one.timecode, one.kind, f"{one.score:.2f}", one.why) for one in result.matches
+    ]
+    _print_table(("Clip", "Timecode", "Kind", "Score", "Why"), rows, result.note)
 
 
 def print_pairs(result: api.PairsResult) -> None:
     names = _short_names([side for pair in result.pairs for side in (pair.a, pair.b)])
     rows = [
-        (names[one.a.path], one.a.timecode, names[one.b.path], one.b.timecode, f"{one.score:.2f}", one.why)
+        (names[one.a.path], one.a.timecode, names[one.b.path], one.b.timecode, one.kind, f"{one.score:.2f}", one.why)
         for one in result.pairs
     ]
-    _print_table(("Cut from", "Timecode", "Cut to", "Timecode", "Score", "Why"), rows, result.note)
+    _print_table(("Cut from", "Timecode", "Cut to", "Timecode", "Kind", "Score", "Why"), rows, result.note)
 
 
 def print_mark(result: api.MarkResult) -> None:
@@ -86,6 +88,10 @@ def print_status(status: api.StatusResponse) -> None:
     print(f"Library: {status.media} media, {status.offline} offline, in {plain(status.home)}")
     print(f"Watched folder: {plain(status.watched_folder)}")
     print(f"Device: {status.device} ({status.precision})")
+
+
+def _takes(match: api.Match) -> str:
+    return f" (+{len(match.takes)} take{'s' * (len(match.takes) > 1)})" if match.takes else ""
 
 
 def _short_names(positions: Iterable[api.Position | api.Match]) -> dict[str, str]:
@@ -114,7 +120,7 @@ def _print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], note
 
     table = Table(box=None, pad_edge=False)
     for heading in ("#", *headings):
-        table.add_column(heading, overflow="fold", no_wrap=heading in ("#", "Timecode", "Score"))
+        table.add_column(heading, overflow="fold", no_wrap=heading in ("#", "Timecode", "Kind", "Score"))
     for rank, row in enumerate(rows, start=1):
         table.add_row(*map(str, (rank, *row)))
     width = None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE

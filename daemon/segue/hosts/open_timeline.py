@@ -43,7 +43,7 @@ class OpenTimeline(ABC):
         """The same for a marker on a project item, whose frames the host counts at `rate`."""
 
     @abstractmethod
-    def placement(self, frames: range, rate: Fraction, at: Fraction) -> api.Placement:
+    def placement(self, frames: range, rate: Fraction, at: Fraction, keep_end: bool) -> api.Placement:
         """A free place for some frames of a file. The place is then no longer free."""
 
     def clip_positions(self, event: Event, seconds: Fraction) -> list[str]:

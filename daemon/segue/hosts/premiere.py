@@ -58,10 +58,12 @@ class Premiere(OpenTimeline):
     def marker_text(self, text: str) -> str:
         return text.translate(_PLAIN_PUNCTUATION)
 
-    def placement(self, frames: range, rate: Fraction, at: Fraction) -> api.Placement:
+    def placement(self, frames: range, rate: Fraction, at: Fraction, keep_end: bool) -> api.Placement:
         # Premiere floors the in point to the sequence's frames, which could take it into the shot before.
         source_in = math.ceil(frames.start / rate * self.rate) / self.rate
         length = max(host_frame(frames.stop / rate - source_in, self.rate), 1) / self.rate
+        if keep_end:  # what rounding has taken is missing from the head, and not from the cut
+            at += max(host_frame(len(frames) / rate, self.rate), 1) / self.rate - length
         reach, sound = at + length + _SPARE_SECONDS, self.raw.audio_tracks
         video = self._free_video_track(at, reach)
         # The sound comes along, and may overwrite a track for each of its channels, which a proxy does not tell.

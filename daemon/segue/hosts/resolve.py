@@ -54,9 +54,9 @@ class Resolve(OpenTimeline):
         first, last = (host_frame(event.source.first + at - event.start, self.rate) for at in (event.start, seconds))
         return _around(last, range(first, last + 1))
 
-    def placement(self, frames: range, rate: Fraction, at: Fraction) -> api.Placement:
+    def placement(self, frames: range, rate: Fraction, at: Fraction, keep_end: bool) -> api.Placement:
         # Some versions take the end as inclusive, so a frame is spared at the end of the shot and on the track.
-        frames = frames[:-1] or frames
+        frames = frames if keep_end else frames[:-1] or frames
         start, end = (
             self._clock.start_count + host_frame(time, self.rate) for time in (at, at + (len(frames) + 1) / rate)
         )

@@ -50,7 +50,7 @@ class Placed:
         return (shares - 0.5) * np.expand_dims(self.scales, spare) + np.expand_dims(self._shifts, spare)
 
     def painted(self, maps: Array, shape: Shape) -> Floats:
-        """(moments, channels, rows, columns) over the whole picture, as cells of the canvas. Outside its window is 0."""
+        """(moments, channels, rows, columns) over each picture, as cells of the canvas. Outside its window is 0."""
         reach = np.array([shape[1] / shape[0], 1], np.float32) / 2
         boxes = np.hstack([(corner - self._shifts) / self.scales + 0.5 for corner in (-reach, reach)])
         return resampled(maps, boxes, shape) * (coverage(self.windows, shape) > 0)[:, None]

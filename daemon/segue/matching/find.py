@@ -189,7 +189,7 @@ def _has_no_moment(point: Point) -> bool:
 def _takes(best: int, alike: Flags, setups: Setups, is_listable: Callable[[int], bool]) -> list[int]:
     """The best, and then the others of its set-up that are no copies of one before them."""
     takes = [best]
-    for place in np.flatnonzero(alike[best + 1 :]) + best + 1:
+    for place in (np.flatnonzero(alike[best + 1 :]) + best + 1).tolist():
         if not setups[np.array(takes)].repeat(setups[place : place + 1]).any() and is_listable(place):
             takes.append(place)
             if len(takes) > _MOST_TAKES:

@@ -41,7 +41,7 @@ class Framing(StillKind):
         return (placed.rows("people") == 1) * (1 + 2 * placed.rows("heads"))
 
     def see(self, placed: Placed) -> Cues:
-        if not (anyone := placed.rows("people").any(axis=(1, 2))).any():
+        if not (anyone := placed.rows("people").max(axis=(1, 2)) > 0).any():
             return self.no_cues()
         placed = placed.only(anyone)
         labels = placed.rows("people").clip(0, POSED_PEOPLE)[:, None]

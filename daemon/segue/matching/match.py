@@ -47,6 +47,7 @@ class Wish:
     everything: bool = False
     """Also weak matches and near-duplicates."""
     may_flop: bool = False
+    leniency: float = 0
 
     @property
     def name(self) -> str:
@@ -54,7 +55,7 @@ class Wish:
 
     @property
     def least_score(self) -> float:
-        return 1e-6 if self.everything else GOOD_SCORE
+        return 1e-6 if self.everything else GOOD_SCORE - self.leniency
 
 
 @dataclass(frozen=True)

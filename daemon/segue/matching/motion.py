@@ -62,7 +62,8 @@ class Motion(MovingKind):
     def why(self, outgoing: Array, incoming: Array) -> str:
         weights = _weights(outgoing["region"]) * _weights(incoming["region"])
         first, second = (one["velocities"] * weights for one in (outgoing, incoming))
-        return f"{_move_in_words(first / speed_of(first) + second / speed_of(second))}, {pace_in_words(outgoing, incoming)}"
+        both = first / speed_of(first) + second / speed_of(second)
+        return f"{_move_in_words(both)}, {pace_in_words(outgoing, incoming)}"
 
     def sketch(self, detail: Array) -> Array:
         return detail["velocities"].reshape(*GRID, 2).astype(np.float32)

@@ -31,17 +31,19 @@ class Call:
     handle: Callable[..., Awaitable[Message]]
 
     async def answer(self, request: Message, send: Callable[[Message], Awaitable[object]] | None = None) -> Message:
-        """The last response. Those before it, which are progress, go to `send`. It raises only SegueError."""
-        latest: list[api.Progress] = []
+        """The last response. Those before it, progress and drafts, go to `send`. It raises only SegueError."""
+        latest: dict[str, Message] = {}
 
         def on_progress(stage: str, activity: str, fraction: float) -> None:
-            latest[:] = [api.Progress(stage=stage, activity=printable(activity), fraction=fraction)]
+            latest["progress"] = api.Progress(stage=stage, activity=printable(activity), fraction=fraction)
 
-        work = asyncio.ensure_future(self.handle(request, on_progress) if self.is_streaming else self.handle(request))
+        listeners = {"progress": on_progress, "draft": lambda draft: latest.update(draft=draft)}
+        wanted = [one for name, one in listeners.items() if name in self.response_type.DESCRIPTOR.fields_by_name]
+        work = asyncio.ensure_future(self.handle(request, *wanted))
         try:
             while not (await asyncio.wait([work], timeout=_PROGRESS_SECONDS))[0]:
-                if latest and send:
-                    await send(self.response_type(progress=latest.pop()))
+                while latest and send:
+                    await send(self.response_type(**dict([latest.popitem()])))
         finally:
             work.cancel()
         if error := work.exception():

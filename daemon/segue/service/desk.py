@@ -34,12 +34,18 @@ class _Sitting:
 
 class Desk:
     def __init__(self) -> None:
-        self.choices = api.SearchOptions(), False
-        """The kind and length, and whether to search the whole library, as last chosen on the page."""
+        self.choices = api.FindAtPlayheadRequest()
+        """What was last chosen on the page, for a search from another frame."""
         self._sitting: _Sitting | None = None
         self._notice = ""
         self._pages, self._page_left, self._page_called = 0, -float("inf"), -float("inf")
         self._news = asyncio.Event()
+
+    def choose(self, request: api.FindAtPlayheadRequest) -> None:
+        """A region belongs to its frame, and the page asks for exact frames itself, so that no bridge waits."""
+        self.choices.CopyFrom(request)
+        self.choices.options.ClearField("region")
+        self.choices.options.exact = False
 
     def show(self, audition: api.Audition, can_place: bool) -> None:
         self._sitting = _Sitting(audition, can_place, time.monotonic() + _BRIDGE_BUSY_SECONDS, dict(audition.items))

@@ -8,8 +8,8 @@ from segue.home import Home
 from segue.library.catalogue import Library
 from segue.matching.clip import Clip
 from segue.matching.corpus import Corpus
-from segue.matching.find import find_matches
-from segue.matching.kinds import kind_named
+from segue.matching.find import Search
+from segue.matching.kinds import kinds_named
 from segue.matching.match import Answer, Query, Wish
 from segue.matching.scope import Scope
 from segue.media.scan import existing_file
@@ -38,13 +38,10 @@ class Engine:
         return self.corpus.clip(outcome.media_ids[path]), outcome
 
     def matches(self, query: Query, wish: Wish, scope: Scope, results: Results) -> Answer:
-        return find_matches(self.corpus, query, wish, scope, self.shelf.arrays, results.is_listable)
-
-    async def find(self, query: Query, wish: Wish, scope: Scope, results: Results) -> Answer:
-        return await asyncio.to_thread(self.matches, query, wish, scope, results)
+        return Search(self.corpus, query, wish, scope, self.shelf.arrays, results.is_listable).run()
 
 
 def wish_of(options: api.SearchOptions, default_top: int = DEFAULT_TOP) -> Wish:
     if not 0 <= options.top <= MOST_RESULTS:
         raise OutOfRangeError(f"Ask for 1 to {MOST_RESULTS} results, not {options.top}.")
-    return Wish(kind_named(options.kind), options.top or default_top, options.all)
+    return Wish(kinds_named(options.kind), options.top or default_top, options.all, options.flop)

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Sequence
 
 from segue.errors import OutOfRangeError, WrongCallError
-from segue.matching.kind import Side
+from segue.matching.clip import Side
 from segue.matching.match import Match
 from segue.matching.scope import Scope
 from segue.seal import sealed_video
@@ -62,5 +62,7 @@ def _preview(matches: Sequence[Match], results: Results, scope: Scope, seconds: 
         sides = [sides[0], *sides[1::2]]
     rate = preview_rate(point for point, _ in sides)
     count = max(round(seconds * rate), 1)
-    runs = (Run(results.footage(point), played(point, side, scope.room(point), rate, count)) for point, side in sides)
+    runs = (
+        Run(results.footage(one), played(one, side, scope.room(one), rate, count), one.reframing) for one, side in sides
+    )
     return DrawPreview(tuple(runs), rate)

@@ -123,11 +123,12 @@ class Gateway:
         return web.json_response({"token": self._access.token})
 
     async def _picture(self, request: web.Request) -> web.Response:
-        fields: dict[str, Any] = {"picture": request.match_info["picture"], "flopped": "flopped" in request.query}
+        fields: dict[str, Any] = {"picture": request.match_info["picture"], "into": "into" in request.query}
         for side in {"a", "b"} & request.match_info.keys():
             if not (media_id := self._access.media_of(request.match_info[side])):
                 raise _StrangerError("This picture's address has run out. Ask for a new key.")
-            fields[side] = {"media_id": media_id, "frame": request.match_info[f"{side}_frame"]}
+            reframing = _json(request.query.get(side, "{}").encode())
+            fields[side] = {"media_id": media_id, "frame": request.match_info[f"{side}_frame"], "reframing": reframing}
         call = self._calls["Draw"]
         drawn = await call.answer(_parsed(call, {**fields, "speed": request.query.get("speed")}))
         assert isinstance(drawn, api.DrawResponse)

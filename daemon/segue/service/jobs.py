@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
+from segue.analysis.geometry import AS_SHOT, Reframing, Region
 from segue.arrays import Array, Bytes
 from segue.media.info import MediaInfo
 
@@ -15,7 +16,7 @@ Report = Callable[[float], None]
 
 
 class Job(Generic[Result]):
-    pass
+    needs_models: ClassVar[bool] = False
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class NameDevice(Job[tuple[str, str]]):
 
 @dataclass(frozen=True)
 class LoadModels(Job[None]):
-    pass
+    needs_models = True
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Identify(Job[str]):
 
 @dataclass(frozen=True)
 class Analyse(Job[MediaInfo]):
+    needs_models = True
     path: Path
     arrays: Path
 
@@ -84,8 +86,23 @@ class Footage:
 class Run:
     footage: Footage
     frames: tuple[int, ...]
-    is_flopped: bool = False
+    reframing: Reframing = AS_SHOT
     has_sound: bool = True
+
+
+@dataclass(frozen=True)
+class Sight:
+    footage: Footage
+    frame: int
+    region: Region | None
+
+
+@dataclass(frozen=True)
+class Inspect(Job[list[dict[str, Array]]]):
+    """Each frame's contents, as one row of each array; nothing for one that cannot be decoded."""
+
+    needs_models = True
+    sights: tuple[Sight, ...]
 
 
 @dataclass(frozen=True)
@@ -106,7 +123,7 @@ class Panel:
 
     label: str
     run: Run
-    sketch: Array
+    sketch: Array | None
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,22 @@
 """An audition's keepers as markers and placements."""
 
 import dataclasses
+import math
 from collections import defaultdict
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
 from segue.errors import TimelineError, WrongCallError
 from segue.hosts import markers
 from segue.hosts.open_timeline import OpenTimeline
-from segue.media.timecode import float_rate
+from segue.media.timecode import float_rate, host_frame
 from segue.service.project import Project
 from segue.service.results import Results, nudged
 from segue.service.shelf import Shelf
 from segue.service.subject import Subject
-from segue.timeline.cuts import incoming_frames
-from segue.timeline.markers import Cut, Role, incoming_note, outgoing_note
+from segue.timeline.cuts import found_frames
+from segue.timeline.markers import Cut, Role, match_note, query_note
 from segue.v1 import segue_pb2 as api
 
 
@@ -34,16 +36,16 @@ class Keeping:
     ) -> None:
         self._shelf, self._timeline, self._subject, self._project = shelf, timeline, subject, project
         self._results = Results(shelf, preferred=project.paths)
-        self._keepers = [self._keeper(cut, request.frame_rates.get(cut.pair.b.media_id, 0)) for cut in request.cuts]
+        self._keepers = [self._keeper(cut, request.frame_rates) for cut in request.cuts]
 
     def media_markers(self) -> list[markers.Marker]:
         made = []
         for cut, media_id, _, rate, _ in self._keepers:
             note, item = (
-                incoming_note(cut, self._subject.is_approximate),
-                self._project.item_at(media_id, cut.incoming.path),
+                match_note(cut, self._subject.is_approximate),
+                self._project.item_at(media_id, cut.found.path),
             )
-            made.append(markers.on_media(self._timeline, note, cut.incoming, rate, media_id, item))
+            made.append(markers.on_media(self._timeline, note, cut.found, rate, media_id, item))
         return made
 
     def timeline_markers(self, role: Role) -> list[markers.Marker]:
@@ -51,33 +53,47 @@ class Keeping:
         for keeper in self._keepers:
             by_time[max(self._timeline.playhead() + keeper.shift, Fraction(0))].append(keeper.cut)
         return [
-            markers.on_timeline(self._timeline, outgoing_note(cuts, role, self._subject.is_approximate), seconds)
+            markers.on_timeline(self._timeline, query_note(cuts, role, self._subject.is_approximate), seconds)
             for seconds, cuts in by_time.items()
         ]
 
     def placements(self, tracks_now: OpenTimeline | None) -> list[api.Placement]:
         made = []
         for cut, media_id, is_offline, rate, shift in self._keepers:
-            side = cut.incoming
+            side = cut.found
             frame = self._timeline.media_positions(side.frame, side.info, rate)[0]
             made.append(api.Placement(media_id=media_id, source_frame=frame))
             if tracks_now and is_offline:
                 raise TimelineError(f"{side.path.name} is offline, so connect its drive and try again.")
             if tracks_now:
-                at = max(self._subject.spot.seconds + 1 / self._timeline.rate + shift, Fraction(0))
-                made[-1].MergeFrom(tracks_now.placement(incoming_frames(side), rate, at))
+                frames, at = found_frames(cut), self._subject.spot.seconds + shift
+                if cut.is_into:
+                    frames, at = self._ending_at(frames, rate, at)
+                else:
+                    at = max(at + 1 / self._timeline.rate, Fraction(0))
+                made[-1].MergeFrom(tracks_now.placement(frames, rate, at, keep_end=cut.is_into))
         return made
 
-    def _keeper(self, kept: api.Cut, host_rate: float) -> _Keeper:
-        subject, timeline_rate = self._subject, self._timeline.rate
+    def _ending_at(self, frames: range, rate: Fraction, end: Fraction) -> tuple[range, Fraction]:
+        """As many of the frames as there is room for, and where they then start."""
+        if (room := math.floor(end * rate)) < 1:
+            raise TimelineError("The playhead is at the timeline's start, so nothing can be placed before it.")
+        timeline_frames = max(host_frame(len(frames[-room:]) / rate, self._timeline.rate), 1)
+        return frames[-room:], end - timeline_frames / self._timeline.rate
+
+    def _keeper(self, kept: api.Cut, host_rates: Mapping[str, float]) -> _Keeper:
+        subject, timeline_rate, is_into = self._subject, self._timeline.rate, kept.pair.into
         outgoing, incoming = nudged(self._shelf, kept)
-        if outgoing.clip not in [point.clip for point in (subject.source, subject.still) if point]:
+        asked, found, nudge = (incoming, outgoing, kept.nudge_b) if is_into else (outgoing, incoming, kept.nudge_a)
+        if asked.clip not in [point.clip for point in (subject.source, subject.still) if point]:
             raise WrongCallError("That cut is from another search, so press Find Match again.")
-        cut = self._results.cut_between(outgoing, incoming, kept.pair)
+        cut = dataclasses.replace(self._results.cut_between(outgoing, incoming, kept.pair), is_into=is_into)
+        titled = dataclasses.replace(cut.asked, title=subject.label(nudge))
+        host_rate = host_rates.get(found.clip.media.id, 0)
         return _Keeper(
-            dataclasses.replace(cut, outgoing=dataclasses.replace(cut.outgoing, title=subject.label(kept.nudge_a))),
-            incoming.clip.media.id,
-            self._results.position(incoming).offline,
-            float_rate(host_rate) if 1 <= host_rate <= 1000 else cut.incoming.info.clock.rate,
-            subject.timeline_frames(kept.nudge_a, timeline_rate) / timeline_rate,
+            dataclasses.replace(cut, incoming=titled) if is_into else dataclasses.replace(cut, outgoing=titled),
+            found.clip.media.id,
+            self._results.position(found).offline,
+            float_rate(host_rate) if 1 <= host_rate <= 1000 else cut.found.info.clock.rate,
+            subject.timeline_frames(nudge, timeline_rate) / timeline_rate,
         )

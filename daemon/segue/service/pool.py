@@ -34,6 +34,7 @@ class _Worker:
     pid: int
     connection: Connection
     retirement: asyncio.TimerHandle | None = None
+    has_models: bool = False
 
 
 class Pool:
@@ -47,7 +48,8 @@ class Pool:
 
     async def run(self, job: Job[Result], lane: Lane, on_progress: Report = lambda _: None) -> Result:
         async with self._places[lane]:
-            worker = await self._take()
+            worker = await self._take(job.needs_models)
+            worker.has_models |= job.needs_models
             try:
                 kind, value = await self._exchange(worker, job, on_progress)
                 if kind == "fault":
@@ -73,9 +75,11 @@ class Pool:
             raise MediaError("crashed: it ended the process that was reading it. Try again, or index a proxy") from None
         return reply
 
-    async def _take(self) -> _Worker:
+    async def _take(self, needs_models: bool) -> _Worker:
         while self._idle:
-            worker = self._idle.pop()
+            # Loading the models takes seconds, so a worker that has them is kept for the jobs that need them.
+            worker = max(reversed(self._idle), key=lambda one: one.has_models == needs_models)
+            self._idle.remove(worker)
             if worker.retirement:
                 worker.retirement.cancel()
             if not _has_died(worker):
@@ -90,7 +94,8 @@ class Pool:
 
     def _rest(self, worker: _Worker) -> None:
         """Idle workers end, to give their memory and the GPU back to the NLE. One stays warm for longer."""
-        delay = _IDLE_SECONDS if self._idle else _LAST_IDLE_SECONDS
+        is_spare = any(other.has_models >= worker.has_models for other in self._idle)
+        delay = _IDLE_SECONDS if is_spare else _LAST_IDLE_SECONDS
         worker.retirement = asyncio.get_running_loop().call_later(delay, self._retire, worker)
         self._idle.append(worker)
 

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
+from segue.analysis.geometry import AS_SHOT, Reframing
 from segue.analysis.letterbox import Crop
 from segue.arrays import Array, Bytes, Floats
 from segue.errors import MediaError
@@ -73,7 +74,7 @@ def pictures_of(run: Run) -> list[Bytes]:
     for old in list(_decoded)[:-_REMEMBERED_FRAMES]:
         del _decoded[old]
     stand_in = _stand_in(footage) if pictures.keys() != set(run.frames) else None
-    return [np.asarray(pictures.get(frame, stand_in))[:, :: -1 if run.is_flopped else 1] for frame in run.frames]
+    return [_reframed(np.asarray(pictures.get(frame, stand_in)), run.reframing) for frame in run.frames]
 
 
 def at_height(picture: Array, height: int) -> Bytes:
@@ -104,6 +105,15 @@ def _decode(footage: Footage, frames: list[int]) -> dict[int, Bytes]:
             if shown := [frame for frame in frames if frame in picture.frames]:
                 pictures |= dict.fromkeys(shown, at_height(crop.apply(renderer.rgb(picture.decoded)), HEIGHT))
     return pictures
+
+
+def _reframed(picture: Bytes, reframing: Reframing) -> Bytes:
+    if reframing == AS_SHOT:
+        return picture
+    size = np.array(picture.shape[1::-1])
+    scales, middle = reframing.zoom * np.array([-1 if reframing.is_flopped else 1, 1]), (size - 1) / 2
+    matrix = np.column_stack([np.diag(scales), middle * (1 - scales) + size * (reframing.across, reframing.down)])
+    return np.asarray(cv2.warpAffine(picture, matrix, size.tolist()))
 
 
 def _stand_in(footage: Footage) -> Bytes:

@@ -10,9 +10,7 @@ import numpy as np
 from segue.arrays import Array
 from segue.errors import NotFoundError
 from segue.library.catalogue import Location, Presence
-from segue.matching.clip import Clip
-from segue.matching.corpus import Point
-from segue.matching.kind import Side
+from segue.matching.clip import Clip, Point, Side
 from segue.matching.match import Match
 from segue.service.indexer import Outcome
 from segue.service.jobs import Footage, Panel, Run, SheetRow
@@ -46,27 +44,32 @@ class Results:
 
     def position(self, point: Point) -> api.Position:
         location, timecode = self._location(point), point.clip.media.info.clock.timecode(point.frame)
+        zoom, across, down, is_flopped = point.reframing
         return api.Position(
             path=str(location.path),
             frame=point.frame,
             timecode=timecode,
             offline=location.is_offline,
             media_id=point.clip.media.id,
+            reframing=api.Reframing(zoom=zoom, across=across, down=down, flopped=is_flopped),
         )
 
-    def match(self, match: Match, side: Side) -> api.Match:
-        at = self.position(match.at(side))
+    def match(self, match: Match) -> api.Match:
+        at = self.position(match.found)
         return api.Match(
             path=at.path,
             frame=at.frame,
             timecode=at.timecode,
             offline=at.offline,
             media_id=at.media_id,
+            reframing=at.reframing,
+            takes=map(self.match, match.takes),
             **_verdict(match),
         )
 
     def pair(self, match: Match) -> api.Pair:
-        return api.Pair(a=self.position(match.outgoing), b=self.position(match.incoming), **_verdict(match))
+        a, b, takes = self.position(match.outgoing), self.position(match.incoming), map(self.pair, match.takes)
+        return api.Pair(a=a, b=b, takes=takes, into=match.side is Side.OUTGOING, **_verdict(match))
 
     def cut(self, match: Match, room: Callable[[Point], range]) -> Cut:
         """`room` gives the frames around a point that may be played."""
@@ -112,10 +115,10 @@ class Results:
         clip = point.clip
         return CutSide(self._location(point).path, clip.media.info, point.frame, clip.shot_around(point.frame))
 
-    def _panel(self, point: Point, sketch: Array) -> Panel:
+    def _panel(self, point: Point, sketch: Array | None) -> Panel:
         label = self._side(point).label + (" (offline)" if self._location(point).is_offline else "")
         short_label = label if len(label) <= _LONGEST_LABEL else f"…{label[-_LONGEST_LABEL:]}"
-        return Panel(short_label, Run(self.footage(point), (point.frame,)), sketch)
+        return Panel(short_label, Run(self.footage(point), (point.frame,), point.reframing), sketch)
 
 
 def nudged(shelf: Shelf, cut: api.Cut) -> tuple[Point, Point]:

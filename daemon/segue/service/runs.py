@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
-from segue.matching.corpus import Point
-from segue.matching.kind import Side
+from segue.matching.clip import Point, Side
 from segue.media.info import playing_rate
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
+from fractions import Fraction
 from pathlib import Path
 
 from segue.errors import MediaError, OutOfRangeError
@@ -11,7 +12,7 @@ from segue.media.scan import list_media
 from segue.service.engine import Engine
 from segue.service.indexer import OnProgress, Outcome
 from segue.service.timeline_media import TimelineMedia, open_timeline_file
-from segue.timeline.events import Nature
+from segue.timeline.events import Event, Nature
 from segue.timeline.marking import last_frame_time
 from segue.timeline.reading import FCPXML_SUFFIXES, FORMATS, RATE_IN_NAME_ADVICE, rate_in_name
 from segue.v1 import segue_pb2 as api
@@ -49,25 +50,35 @@ def _files_and_timelines(names: Sequence[str]) -> tuple[list[Path], list[Path]]:
     return [path for path in map(Path, names) if path not in timelines], timelines
 
 
+async def frames_shown(
+    engine: Engine, events: Sequence[Event], rate: Fraction, outcome: Outcome, on_progress: OnProgress
+) -> dict[str, list[range]]:
+    """By media id. `outcome` is given their media, and whatever of it cannot be searched."""
+    stretches = defaultdict(list)
+    seen = [one for one in events if one.is_enabled and one.start < one.end]
+    media = await TimelineMedia.of(engine, seen, on_progress)
+    outcome.media_ids |= media.indexed.media_ids
+    for event in (one for one in seen if one.nature is Nature.FOOTAGE):
+        try:
+            source = media.clip(event).media
+        except MediaError as error:
+            outcome.failures[Path(event.source.path or event.name)] = str(error)
+            continue
+        ends = [event.frame_at(at, source.info) for at in (event.start, last_frame_time(event, rate))]
+        stretches[source.id].append(range(min(ends), max(ends) + 1))
+    return stretches
+
+
 async def _shown(
     engine: Engine, timelines: list[Path], outcome: Outcome, on_progress: OnProgress
 ) -> dict[str, list[range]]:
-    """The frames that they show, by media id."""
-    stretches = defaultdict(list)
+    stretches: dict[str, list[range]] = defaultdict(list)
     for path in timelines:
         marking = await open_timeline_file(path, rate_in_name(path), RATE_IN_NAME_ADVICE)
         for timeline in marking.timelines:
-            seen = [one for one in marking.events(timeline) if one.is_enabled and one.start < one.end]
-            media = await TimelineMedia.of(engine, seen, on_progress)
-            outcome.media_ids |= media.indexed.media_ids
-            for event in (one for one in seen if one.nature is Nature.FOOTAGE):
-                try:
-                    source = media.clip(event).media
-                except MediaError as error:
-                    outcome.failures[Path(event.source.path or event.name)] = str(error)
-                    continue
-                ends = [event.frame_at(at, source.info) for at in (event.start, last_frame_time(event, timeline.rate))]
-                stretches[source.id].append(range(min(ends), max(ends) + 1))
+            shown = await frames_shown(engine, marking.events(timeline), timeline.rate, outcome, on_progress)
+            for media_id, frames in shown.items():
+                stretches[media_id] += frames
     return {media_id: _joined(frames) for media_id, frames in stretches.items()}
 
 

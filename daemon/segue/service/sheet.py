@@ -32,7 +32,9 @@ def _picture(panel: Panel) -> Bytes:
 def _band(row: SheetRow, outgoing: Bytes, incoming: Bytes) -> Bytes:
     first, second = centred(outgoing, _WIDTH), centred(incoming, _WIDTH)
     overlay = first // 3 + second // 3
-    if row.outgoing.sketch.ndim == 2:
+    if row.outgoing.sketch is None or row.incoming.sketch is None:
+        overlay = first // 2 + second // 2
+    elif row.outgoing.sketch.ndim == 2:
         _outline(overlay, row.outgoing.sketch, _OUTGOING_COLOUR)
         _outline(overlay, row.incoming.sketch, _INCOMING_COLOUR)
     else:

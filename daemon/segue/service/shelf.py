@@ -10,8 +10,8 @@ from pathlib import Path
 from segue.errors import NotFoundError, OutOfRangeError, WrongCallError
 from segue.library.arrayfile import ArrayReader
 from segue.library.catalogue import Library, Location, Media, Presence
-from segue.matching.clip import Clip
-from segue.matching.corpus import Corpus, Point
+from segue.matching.clip import Clip, Point
+from segue.matching.corpus import Corpus
 from segue.media.info import MediaInfo
 
 _MOST_STILLS = 40

@@ -1,16 +1,16 @@
 """From a clip on a timeline to the frame to search from."""
 
 import asyncio
+import dataclasses
 import hashlib
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+from segue.analysis.geometry import Reframing
 from segue.arrays import Bytes
 from segue.errors import TimelineError
-from segue.matching.clip import Clip
-from segue.matching.corpus import Point
-from segue.matching.kind import Kind, Playback
+from segue.matching.clip import Clip, Point, Side
 from segue.matching.match import Query
 from segue.matching.settle import settle
 from segue.service.engine import Engine
@@ -45,13 +45,14 @@ class Subject:
             return 0
         return round(nudge / source.rate_in(self.source.clip.media.info) / source.speed * timeline_rate)
 
-    def query(self, kind: Kind) -> Query:
-        if self.still and not (kind.needs_time and self.source):
-            return Query(self.still, source=self.source)
-        assert self.source
+    def query(self, side: Side = Side.OUTGOING) -> Query:
+        if self.source is None:
+            assert self.still
+            return Query(self.still, side)
         event, info = self.spot.event, self.source.clip.media.info
         speed = event.source.speed * event.source.rate_in(info) / info.clock.rate
-        return Query(self.source, Playback(float(speed), event.is_flopped))
+        shown = dataclasses.replace(self.source, reframing=Reframing(is_flopped=event.is_flopped))
+        return Query(shown, side, float(speed), self.still)
 
 
 class UnreadableSourceError(TimelineError):

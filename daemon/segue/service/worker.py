@@ -79,6 +79,10 @@ def _perform(job: Job[Any], models: Path, cores: int, report: Report) -> object:
             return draw_frames(runs, height)
         case jobs.DrawPreview(runs, rate):
             return draw_preview(runs, rate, report)
+        case jobs.Inspect(sights):
+            from segue.service.inspection import inspect
+
+            return inspect(sights, _networks(models), cores)
         case jobs.SignStill(path, is_flopped):
             return still_signatures(path, is_flopped)
         case jobs.MeasureCover(path):

@@ -8,7 +8,7 @@ import opentimelineio as otio
 from segue.media.info import playing_rate
 from segue.media.timecode import Clock, SourceRange
 from segue.seal import sealed
-from segue.timeline.markers import Cut, CutSide, Note, Role, incoming_note, outgoing_note
+from segue.timeline.markers import Cut, CutSide, Note, Role, match_note, query_note
 
 SECONDS_EACH_SIDE = 2
 _TIMELINE_START = "01:00:00:00"
@@ -34,9 +34,15 @@ def otio_bytes(root: otio.core.SerializableObject) -> bytes:
     return sealed(otio.adapters.write_to_string(root, "otio_json").encode())
 
 
-def incoming_frames(side: CutSide) -> range:
-    stop = side.frame + side.info.clock.frames_in(SECONDS_EACH_SIDE)
-    return range(side.frame, stop if side.info.is_still else min(stop, side.shot.stop))
+def found_frames(cut: Cut) -> range:
+    """What to place of the match. A still holds."""
+    side = cut.found
+    count = side.info.clock.frames_in(SECONDS_EACH_SIDE)
+    if side.info.is_still:
+        return range(count)
+    if cut.is_into:
+        return range(max(side.frame + 1 - count, side.shot.start), side.frame + 1)
+    return range(side.frame, min(side.frame + count, side.shot.stop))
 
 
 def incoming_clip(cut: Cut, timeline: Clock, seconds: float | Fraction) -> otio.schema.Clip:
@@ -46,7 +52,7 @@ def incoming_clip(cut: Cut, timeline: Clock, seconds: float | Fraction) -> otio.
     else:
         frames = range(side.frame, min(side.frame + _enough_for(most, side, timeline), side.shot.stop))
         used = side.info.clock.fitted_range(frames, timeline, keep_end=False, most_frames=most)
-    return _clip(side, used, timeline, incoming_note(cut))
+    return _clip(side, used, timeline, match_note(cut))
 
 
 def _outgoing_clip(cuts: Sequence[Cut], timeline: Clock, seconds: float) -> otio.schema.Clip:
@@ -56,7 +62,7 @@ def _outgoing_clip(cuts: Sequence[Cut], timeline: Clock, seconds: float) -> otio
     else:
         start = max(side.frame + 1 - _enough_for(most, side, timeline), side.shot.start)
         used = side.info.clock.fitted_range(range(start, side.frame + 1), timeline, keep_end=True, most_frames=most)
-    return _clip(side, used, timeline, outgoing_note(cuts, Role.MARK))
+    return _clip(side, used, timeline, query_note(cuts, Role.MARK))
 
 
 def _enough_for(timeline_frames: int, side: CutSide, timeline: Clock) -> int:

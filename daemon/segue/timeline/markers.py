@@ -47,6 +47,16 @@ class Cut:
     kind: str
     score: float
     why: str
+    is_into: bool = False
+    """The outgoing side was found for the incoming one."""
+
+    @property
+    def asked(self) -> CutSide:
+        return self.incoming if self.is_into else self.outgoing
+
+    @property
+    def found(self) -> CutSide:
+        return self.outgoing if self.is_into else self.incoming
 
 
 @dataclass(frozen=True)
@@ -64,17 +74,22 @@ class Note:
         return otio.schema.Marker(self.name, marked, colour, metadata, comment)
 
 
-def outgoing_note(cuts: Sequence[Cut], role: Role, is_approximate: bool = False) -> Note:
+def query_note(cuts: Sequence[Cut], role: Role, is_approximate: bool = False) -> Note:
     """One for them all, because Resolve allows only one marker on a frame."""
-    heading = f"From {cuts[0].outgoing.label}{_APPROXIMATE * is_approximate}"
+    heading = f"{'Into' if cuts[0].is_into else 'From'} {cuts[0].asked.label}{_APPROXIMATE * is_approximate}"
     if role is Role.KEEP:
-        return Note("Segue: cut to", [heading, *(_line(cut.incoming, cut) for cut in cuts)], role)
-    name = f"Segue: {len(cuts)} {cuts[0].kind} match{'es' if len(cuts) > 1 else ''}"
-    return Note(name, [heading, *(f"{rank}. {_line(cut.incoming, cut)}" for rank, cut in enumerate(cuts, 1))], role)
+        return Note(
+            f"Segue: cut {'from' if cuts[0].is_into else 'to'}",
+            [heading, *(_line(cut.found, cut) for cut in cuts)],
+            role,
+        )
+    kind = f"{cuts[0].kind} " * all(cut.kind == cuts[0].kind for cut in cuts)
+    name = f"Segue: {len(cuts)} {kind}match{'es' if len(cuts) > 1 else ''}"
+    return Note(name, [heading, *(f"{rank}. {_line(cut.found, cut)}" for rank, cut in enumerate(cuts, 1))], role)
 
 
-def incoming_note(cut: Cut, is_approximate: bool = False) -> Note:
-    line = f"Cuts from {_line(cut.outgoing, cut, _APPROXIMATE * is_approximate)}"
+def match_note(cut: Cut, is_approximate: bool = False) -> Note:
+    line = f"Cuts {'into' if cut.is_into else 'from'} {_line(cut.asked, cut, _APPROXIMATE * is_approximate)}"
     return Note(f"Segue: {cut.kind} match", [line], Role.KEEP)
 
 

@@ -11,7 +11,7 @@ from segue.media.timecode import Clock, float_rate, host_frame, otio_seconds
 from segue.timeline.cuts import SECONDS_EACH_SIDE, incoming_clip, otio_bytes
 from segue.timeline.events import Event
 from segue.timeline.flatten import Flat, Placed
-from segue.timeline.markers import Cut, Role, has_role, outgoing_note
+from segue.timeline.markers import Cut, Role, has_role, query_note
 
 _ALTERNATIVES = "Segue alternatives"
 
@@ -51,7 +51,7 @@ class Marking:
         for placed in searched:
             _remove_suggestions(placed.clip, lambda _: True)
             if (finding := findings[placed.event.id]).cuts:
-                note = outgoing_note(finding.cuts, Role.MARK, finding.is_approximate)
+                note = query_note(finding.cuts, Role.MARK, finding.is_approximate)
                 placed.clip.markers.append(note.marker(*_last_frame(placed, timeline.rate)))
                 best[host_frame(placed.event.end, timeline.rate)] = finding.cuts[0]
         if alternatives and best:

@@ -111,7 +111,7 @@ class Shot(_message.Message):
     def __init__(self, start_frame: _Optional[int] = ..., end_frame: _Optional[int] = ..., start_timecode: _Optional[str] = ..., end_timecode: _Optional[str] = ...) -> None: ...
 
 class SearchOptions(_message.Message):
-    __slots__ = ("kind", "top", "all", "otio", "sheet", "preview", "length", "not_in")
+    __slots__ = ("kind", "top", "all", "otio", "sheet", "preview", "length", "not_in", "exact", "flop", "region")
     KIND_FIELD_NUMBER: _ClassVar[int]
     TOP_FIELD_NUMBER: _ClassVar[int]
     ALL_FIELD_NUMBER: _ClassVar[int]
@@ -120,6 +120,9 @@ class SearchOptions(_message.Message):
     PREVIEW_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     NOT_IN_FIELD_NUMBER: _ClassVar[int]
+    EXACT_FIELD_NUMBER: _ClassVar[int]
+    FLOP_FIELD_NUMBER: _ClassVar[int]
+    REGION_FIELD_NUMBER: _ClassVar[int]
     kind: str
     top: int
     all: bool
@@ -128,7 +131,34 @@ class SearchOptions(_message.Message):
     preview: bool
     length: float
     not_in: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, kind: _Optional[str] = ..., top: _Optional[int] = ..., all: _Optional[bool] = ..., otio: _Optional[bool] = ..., sheet: _Optional[_Union[SheetFormat, str]] = ..., preview: _Optional[bool] = ..., length: _Optional[float] = ..., not_in: _Optional[_Iterable[str]] = ...) -> None: ...
+    exact: bool
+    flop: bool
+    region: Region
+    def __init__(self, kind: _Optional[str] = ..., top: _Optional[int] = ..., all: _Optional[bool] = ..., otio: _Optional[bool] = ..., sheet: _Optional[_Union[SheetFormat, str]] = ..., preview: _Optional[bool] = ..., length: _Optional[float] = ..., not_in: _Optional[_Iterable[str]] = ..., exact: _Optional[bool] = ..., flop: _Optional[bool] = ..., region: _Optional[_Union[Region, _Mapping]] = ...) -> None: ...
+
+class Region(_message.Message):
+    __slots__ = ("left", "top", "right", "bottom")
+    LEFT_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    RIGHT_FIELD_NUMBER: _ClassVar[int]
+    BOTTOM_FIELD_NUMBER: _ClassVar[int]
+    left: float
+    top: float
+    right: float
+    bottom: float
+    def __init__(self, left: _Optional[float] = ..., top: _Optional[float] = ..., right: _Optional[float] = ..., bottom: _Optional[float] = ...) -> None: ...
+
+class Reframing(_message.Message):
+    __slots__ = ("zoom", "across", "down", "flopped")
+    ZOOM_FIELD_NUMBER: _ClassVar[int]
+    ACROSS_FIELD_NUMBER: _ClassVar[int]
+    DOWN_FIELD_NUMBER: _ClassVar[int]
+    FLOPPED_FIELD_NUMBER: _ClassVar[int]
+    zoom: float
+    across: float
+    down: float
+    flopped: bool
+    def __init__(self, zoom: _Optional[float] = ..., across: _Optional[float] = ..., down: _Optional[float] = ..., flopped: _Optional[bool] = ...) -> None: ...
 
 class Exports(_message.Message):
     __slots__ = ("otio", "sheet", "preview")
@@ -141,18 +171,20 @@ class Exports(_message.Message):
     def __init__(self, otio: _Optional[bytes] = ..., sheet: _Optional[bytes] = ..., preview: _Optional[bytes] = ...) -> None: ...
 
 class Position(_message.Message):
-    __slots__ = ("path", "frame", "timecode", "offline", "media_id")
+    __slots__ = ("path", "frame", "timecode", "offline", "media_id", "reframing")
     PATH_FIELD_NUMBER: _ClassVar[int]
     FRAME_FIELD_NUMBER: _ClassVar[int]
     TIMECODE_FIELD_NUMBER: _ClassVar[int]
     OFFLINE_FIELD_NUMBER: _ClassVar[int]
     MEDIA_ID_FIELD_NUMBER: _ClassVar[int]
+    REFRAMING_FIELD_NUMBER: _ClassVar[int]
     path: str
     frame: int
     timecode: str
     offline: bool
     media_id: str
-    def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ..., media_id: _Optional[str] = ...) -> None: ...
+    reframing: Reframing
+    def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ..., media_id: _Optional[str] = ..., reframing: _Optional[_Union[Reframing, _Mapping]] = ...) -> None: ...
 
 class FindRequest(_message.Message):
     __slots__ = ("path", "at", "within", "options", "media_id", "into")
@@ -171,12 +203,14 @@ class FindRequest(_message.Message):
     def __init__(self, path: _Optional[str] = ..., at: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., media_id: _Optional[str] = ..., into: _Optional[bool] = ...) -> None: ...
 
 class FindResponse(_message.Message):
-    __slots__ = ("progress", "result")
+    __slots__ = ("progress", "result", "draft")
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
+    DRAFT_FIELD_NUMBER: _ClassVar[int]
     progress: Progress
     result: FindResult
-    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[FindResult, _Mapping]] = ...) -> None: ...
+    draft: FindResult
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[FindResult, _Mapping]] = ..., draft: _Optional[_Union[FindResult, _Mapping]] = ...) -> None: ...
 
 class FindResult(_message.Message):
     __slots__ = ("query", "matches", "note", "failed", "exports")
@@ -193,7 +227,7 @@ class FindResult(_message.Message):
     def __init__(self, query: _Optional[_Union[Position, _Mapping]] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ...) -> None: ...
 
 class Match(_message.Message):
-    __slots__ = ("path", "frame", "timecode", "offline", "kind", "score", "parts", "why", "media_id")
+    __slots__ = ("path", "frame", "timecode", "offline", "kind", "score", "parts", "why", "media_id", "reframing", "takes")
     class PartsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -210,6 +244,8 @@ class Match(_message.Message):
     PARTS_FIELD_NUMBER: _ClassVar[int]
     WHY_FIELD_NUMBER: _ClassVar[int]
     MEDIA_ID_FIELD_NUMBER: _ClassVar[int]
+    REFRAMING_FIELD_NUMBER: _ClassVar[int]
+    TAKES_FIELD_NUMBER: _ClassVar[int]
     path: str
     frame: int
     timecode: str
@@ -219,7 +255,9 @@ class Match(_message.Message):
     parts: _containers.ScalarMap[str, float]
     why: str
     media_id: str
-    def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ..., kind: _Optional[str] = ..., score: _Optional[float] = ..., parts: _Optional[_Mapping[str, float]] = ..., why: _Optional[str] = ..., media_id: _Optional[str] = ...) -> None: ...
+    reframing: Reframing
+    takes: _containers.RepeatedCompositeFieldContainer[Match]
+    def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ..., kind: _Optional[str] = ..., score: _Optional[float] = ..., parts: _Optional[_Mapping[str, float]] = ..., why: _Optional[str] = ..., media_id: _Optional[str] = ..., reframing: _Optional[_Union[Reframing, _Mapping]] = ..., takes: _Optional[_Iterable[_Union[Match, _Mapping]]] = ...) -> None: ...
 
 class PairsRequest(_message.Message):
     __slots__ = ("paths", "options")
@@ -250,7 +288,7 @@ class PairsResult(_message.Message):
     def __init__(self, pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ...) -> None: ...
 
 class Pair(_message.Message):
-    __slots__ = ("a", "b", "kind", "score", "parts", "why")
+    __slots__ = ("a", "b", "kind", "score", "parts", "why", "takes", "into")
     class PartsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -264,13 +302,17 @@ class Pair(_message.Message):
     SCORE_FIELD_NUMBER: _ClassVar[int]
     PARTS_FIELD_NUMBER: _ClassVar[int]
     WHY_FIELD_NUMBER: _ClassVar[int]
+    TAKES_FIELD_NUMBER: _ClassVar[int]
+    INTO_FIELD_NUMBER: _ClassVar[int]
     a: Position
     b: Position
     kind: str
     score: float
     parts: _containers.ScalarMap[str, float]
     why: str
-    def __init__(self, a: _Optional[_Union[Position, _Mapping]] = ..., b: _Optional[_Union[Position, _Mapping]] = ..., kind: _Optional[str] = ..., score: _Optional[float] = ..., parts: _Optional[_Mapping[str, float]] = ..., why: _Optional[str] = ...) -> None: ...
+    takes: _containers.RepeatedCompositeFieldContainer[Pair]
+    into: bool
+    def __init__(self, a: _Optional[_Union[Position, _Mapping]] = ..., b: _Optional[_Union[Position, _Mapping]] = ..., kind: _Optional[str] = ..., score: _Optional[float] = ..., parts: _Optional[_Mapping[str, float]] = ..., why: _Optional[str] = ..., takes: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., into: _Optional[bool] = ...) -> None: ...
 
 class ChainRequest(_message.Message):
     __slots__ = ("within", "options", "shots", "path", "at")
@@ -483,7 +525,7 @@ class ProjectItem(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., path: _Optional[str] = ..., proxy_path: _Optional[str] = ..., left_out: _Optional[bool] = ...) -> None: ...
 
 class FindAtPlayheadRequest(_message.Message):
-    __slots__ = ("timeline", "project", "whole_library", "options", "still", "still_failed", "for_page", "audition")
+    __slots__ = ("timeline", "project", "whole_library", "options", "still", "still_failed", "for_page", "audition", "into", "within", "unused_only")
     TIMELINE_FIELD_NUMBER: _ClassVar[int]
     PROJECT_FIELD_NUMBER: _ClassVar[int]
     WHOLE_LIBRARY_FIELD_NUMBER: _ClassVar[int]
@@ -492,6 +534,9 @@ class FindAtPlayheadRequest(_message.Message):
     STILL_FAILED_FIELD_NUMBER: _ClassVar[int]
     FOR_PAGE_FIELD_NUMBER: _ClassVar[int]
     AUDITION_FIELD_NUMBER: _ClassVar[int]
+    INTO_FIELD_NUMBER: _ClassVar[int]
+    WITHIN_FIELD_NUMBER: _ClassVar[int]
+    UNUSED_ONLY_FIELD_NUMBER: _ClassVar[int]
     timeline: HostTimeline
     project: _containers.RepeatedCompositeFieldContainer[ProjectItem]
     whole_library: bool
@@ -500,15 +545,20 @@ class FindAtPlayheadRequest(_message.Message):
     still_failed: bool
     for_page: bool
     audition: str
-    def __init__(self, timeline: _Optional[_Union[HostTimeline, _Mapping]] = ..., project: _Optional[_Iterable[_Union[ProjectItem, _Mapping]]] = ..., whole_library: _Optional[bool] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., still: _Optional[str] = ..., still_failed: _Optional[bool] = ..., for_page: _Optional[bool] = ..., audition: _Optional[str] = ...) -> None: ...
+    into: bool
+    within: _containers.RepeatedScalarFieldContainer[str]
+    unused_only: bool
+    def __init__(self, timeline: _Optional[_Union[HostTimeline, _Mapping]] = ..., project: _Optional[_Iterable[_Union[ProjectItem, _Mapping]]] = ..., whole_library: _Optional[bool] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., still: _Optional[str] = ..., still_failed: _Optional[bool] = ..., for_page: _Optional[bool] = ..., audition: _Optional[str] = ..., into: _Optional[bool] = ..., within: _Optional[_Iterable[str]] = ..., unused_only: _Optional[bool] = ...) -> None: ...
 
 class FindAtPlayheadResponse(_message.Message):
-    __slots__ = ("progress", "result")
+    __slots__ = ("progress", "result", "draft")
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
+    DRAFT_FIELD_NUMBER: _ClassVar[int]
     progress: Progress
     result: FindAtPlayheadResult
-    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[FindAtPlayheadResult, _Mapping]] = ...) -> None: ...
+    draft: FindAtPlayheadResult
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[FindAtPlayheadResult, _Mapping]] = ..., draft: _Optional[_Union[FindAtPlayheadResult, _Mapping]] = ...) -> None: ...
 
 class FindAtPlayheadResult(_message.Message):
     __slots__ = ("wanted_details", "wanted_still", "audition")
@@ -537,7 +587,7 @@ class StillOrder(_message.Message):
     def __init__(self, at: _Optional[str] = ..., folder: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class Audition(_message.Message):
-    __slots__ = ("id", "label", "approximate", "query", "speed", "flopped", "kind", "whole_library", "pairs", "items", "note", "unindexed", "length")
+    __slots__ = ("id", "label", "approximate", "query", "speed", "kind", "whole_library", "pairs", "items", "note", "unindexed", "length", "into", "within", "unused_only", "flop", "exact", "region")
     class ItemsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -550,7 +600,6 @@ class Audition(_message.Message):
     APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     SPEED_FIELD_NUMBER: _ClassVar[int]
-    FLOPPED_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     WHOLE_LIBRARY_FIELD_NUMBER: _ClassVar[int]
     PAIRS_FIELD_NUMBER: _ClassVar[int]
@@ -558,12 +607,17 @@ class Audition(_message.Message):
     NOTE_FIELD_NUMBER: _ClassVar[int]
     UNINDEXED_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
+    INTO_FIELD_NUMBER: _ClassVar[int]
+    WITHIN_FIELD_NUMBER: _ClassVar[int]
+    UNUSED_ONLY_FIELD_NUMBER: _ClassVar[int]
+    FLOP_FIELD_NUMBER: _ClassVar[int]
+    EXACT_FIELD_NUMBER: _ClassVar[int]
+    REGION_FIELD_NUMBER: _ClassVar[int]
     id: str
     label: str
     approximate: bool
     query: Position
     speed: float
-    flopped: bool
     kind: str
     whole_library: bool
     pairs: _containers.RepeatedCompositeFieldContainer[Pair]
@@ -571,7 +625,13 @@ class Audition(_message.Message):
     note: str
     unindexed: int
     length: float
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., approximate: _Optional[bool] = ..., query: _Optional[_Union[Position, _Mapping]] = ..., speed: _Optional[float] = ..., flopped: _Optional[bool] = ..., kind: _Optional[str] = ..., whole_library: _Optional[bool] = ..., pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., items: _Optional[_Mapping[str, str]] = ..., note: _Optional[str] = ..., unindexed: _Optional[int] = ..., length: _Optional[float] = ...) -> None: ...
+    into: bool
+    within: _containers.RepeatedScalarFieldContainer[str]
+    unused_only: bool
+    flop: bool
+    exact: bool
+    region: Region
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., approximate: _Optional[bool] = ..., query: _Optional[_Union[Position, _Mapping]] = ..., speed: _Optional[float] = ..., kind: _Optional[str] = ..., whole_library: _Optional[bool] = ..., pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., items: _Optional[_Mapping[str, str]] = ..., note: _Optional[str] = ..., unindexed: _Optional[int] = ..., length: _Optional[float] = ..., into: _Optional[bool] = ..., within: _Optional[_Iterable[str]] = ..., unused_only: _Optional[bool] = ..., flop: _Optional[bool] = ..., exact: _Optional[bool] = ..., region: _Optional[_Union[Region, _Mapping]] = ...) -> None: ...
 
 class Cut(_message.Message):
     __slots__ = ("pair", "verdict", "nudge_a", "nudge_b", "timecode_a", "timecode_b")
@@ -823,18 +883,18 @@ class SignResponse(_message.Message):
     def __init__(self, keys: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class DrawRequest(_message.Message):
-    __slots__ = ("picture", "a", "b", "speed", "flopped")
+    __slots__ = ("picture", "a", "b", "speed", "into")
     PICTURE_FIELD_NUMBER: _ClassVar[int]
     A_FIELD_NUMBER: _ClassVar[int]
     B_FIELD_NUMBER: _ClassVar[int]
     SPEED_FIELD_NUMBER: _ClassVar[int]
-    FLOPPED_FIELD_NUMBER: _ClassVar[int]
+    INTO_FIELD_NUMBER: _ClassVar[int]
     picture: str
     a: Position
     b: Position
     speed: float
-    flopped: bool
-    def __init__(self, picture: _Optional[str] = ..., a: _Optional[_Union[Position, _Mapping]] = ..., b: _Optional[_Union[Position, _Mapping]] = ..., speed: _Optional[float] = ..., flopped: _Optional[bool] = ...) -> None: ...
+    into: bool
+    def __init__(self, picture: _Optional[str] = ..., a: _Optional[_Union[Position, _Mapping]] = ..., b: _Optional[_Union[Position, _Mapping]] = ..., speed: _Optional[float] = ..., into: _Optional[bool] = ...) -> None: ...
 
 class DrawResponse(_message.Message):
     __slots__ = ("content", "content_type", "timecode", "cut_seconds", "frame_seconds")

@@ -1,22 +1,26 @@
 """FindAtPlayhead and Keep."""
 
+import dataclasses
 import os
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from segue.errors import NotFoundError, SegueError, TimelineError
 from segue.hosts.open_timeline import OpenTimeline
 from segue.hosts.reports import open_timeline
+from segue.matching.clip import Side
+from segue.matching.match import Answer
 from segue.matching.scope import Scope
 from segue.service.desk import Desk
 from segue.service.engine import Engine, wish_of
+from segue.service.finder import Finder
 from segue.service.indexer import OnProgress
 from segue.service.keeping import Keeping
 from segue.service.layers import Layers, around_playhead
 from segue.service.project import Project
 from segue.service.results import Results, counted
-from segue.service.scopes import usable_seconds
+from segue.service.scopes import frames_shown, scope_of
 from segue.service.subject import Subject, UnreadableSourceError, by_figures, by_still, source_clip
 from segue.timeline.events import Nature, layers_at
 from segue.timeline.markers import Role
@@ -24,7 +28,10 @@ from segue.v1 import segue_pb2 as api
 
 _REMEMBERED = 64
 _TOP = 24
-_NO_MOTION = "This clip is no single file, so Segue has only a still of it. Match by framing."
+_NO_MOTION = "This clip is no single file, so Segue has only a still of it. Match by another kind."
+_USE_UNKNOWN = "Press Find Match again to leave out what the timeline uses."
+
+_OnDraft = Callable[[api.FindAtPlayheadResult], None]
 
 
 @dataclass(frozen=True)
@@ -40,13 +47,14 @@ class Auditions:
         self._searches: dict[str, _Search] = {}
 
     async def find_at_playhead(
-        self, request: api.FindAtPlayheadRequest, on_progress: OnProgress
+        self, request: api.FindAtPlayheadRequest, on_progress: OnProgress, on_draft: _OnDraft
     ) -> api.FindAtPlayheadResult:
         if not request.audition:
-            return await self.find_in(open_timeline(request.timeline, request.project), request, on_progress)
-        audition = await self._audition(request.audition, request.options, request.whole_library)
+            timeline = open_timeline(request.timeline, request.project)
+            return await self.find_in(timeline, request, on_progress, on_draft=on_draft)
+        audition = await self._audition(request.audition, request, on_progress, on_draft)
         if request.for_page:
-            self._desk.choices = api.SearchOptions(kind=audition.kind, length=audition.length), request.whole_library
+            self._desk.choose(request)
             self._desk.update(audition)
         return api.FindAtPlayheadResult(audition=audition)
 
@@ -56,9 +64,10 @@ class Auditions:
         request: api.FindAtPlayheadRequest,
         on_progress: OnProgress,
         can_place: bool = True,
+        on_draft: _OnDraft = lambda _: None,
     ) -> api.FindAtPlayheadResult:
         try:
-            result = await self._next_step(timeline, request, on_progress)
+            result = await self._next_step(timeline, request, on_progress, on_draft)
         except SegueError as error:
             if request.for_page:
                 self._desk.notify(str(error))
@@ -85,12 +94,13 @@ class Auditions:
         return self._search(audition_id).items
 
     async def _next_step(
-        self, timeline: OpenTimeline, request: api.FindAtPlayheadRequest, on_progress: OnProgress
+        self, timeline: OpenTimeline, request: api.FindAtPlayheadRequest, on_progress: OnProgress, on_draft: _OnDraft
     ) -> api.FindAtPlayheadResult:
-        options, whole_library = self._desk.choices if request.for_page else (request.options, request.whole_library)
+        choices = self._desk.choices if request.for_page else request
         shelf = self._engine.shelf
         near = (event for at in around_playhead(timeline) for event in layers_at(timeline.events, at))
-        if unknown := dict.fromkeys(event.id for event in near if event.nature is Nature.UNDESCRIBED):
+        wanted = timeline.events if choices.unused_only else near
+        if unknown := dict.fromkeys(event.id for event in wanted if event.nature is Nature.UNDESCRIBED):
             return api.FindAtPlayheadResult(wanted_details=api.ClipIds(ids=unknown))
         spot = await self._layers.under_playhead(timeline)
 
@@ -120,36 +130,64 @@ class Auditions:
         self._searches[audition_id := uuid.uuid4().hex] = _Search(timeline, request.project, subject)
         for old in list(self._searches)[:-_REMEMBERED]:
             del self._searches[old]
-        return api.FindAtPlayheadResult(audition=await self._audition(audition_id, options, whole_library))
+        return api.FindAtPlayheadResult(audition=await self._audition(audition_id, choices, on_progress, on_draft))
 
-    async def _audition(self, audition_id: str, options: api.SearchOptions, whole_library: bool) -> api.Audition:
-        wish, seconds = wish_of(options, _TOP), usable_seconds(options)
-        search = self._search(audition_id)
+    async def _audition(
+        self, audition_id: str, choices: api.FindAtPlayheadRequest, on_progress: OnProgress, on_draft: _OnDraft
+    ) -> api.Audition:
+        options, wish, search = choices.options, wish_of(choices.options, _TOP), self._search(audition_id)
         subject, project = search.subject, await Project.of(search.items, self._engine.indexer)
-        query, results = subject.query(wish.kind), Results(self._engine.shelf, preferred=project.paths)
-        answer = await self._engine.find(
-            query, wish, Scope(None if whole_library else project.searched, seconds=seconds), results
+        scope, notes = await self._scope(search, project, choices, on_progress)
+        query = subject.query(Side.INCOMING if choices.into else Side.OUTGOING)
+        results = Results(self._engine.shelf, preferred=project.paths)
+
+        def audition_of(answer: Answer, is_exact: bool) -> api.Audition:
+            lacks_time = subject.source is None and all(kind.needs_time for kind in wish.kinds)
+            pairs = list(map(results.pair, answer.matches))
+            found = (one.a if choices.into else one.b for pair in pairs for one in (pair, *pair.takes))
+            items = {one.media_id: project.item_at(one.media_id, one.path) for one in found}
+            return api.Audition(
+                id=audition_id,
+                label=subject.label(),
+                approximate=subject.is_approximate,
+                query=results.position(query.point_for(wish.kinds[0])),
+                speed=query.speed,
+                pairs=pairs,
+                items={media_id: item for media_id, item in items.items() if item},
+                note=" ".join(filter(None, [_NO_MOTION if lacks_time else answer.note, *notes])),
+                unindexed=project.unindexed,
+                kind=wish.name,
+                length=scope.seconds,
+                flop=options.flop,
+                exact=is_exact,
+                region=options.region if options.HasField("region") else None,
+                **{name: getattr(choices, name) for name in ("whole_library", "into", "within", "unused_only")},
+            )
+
+        answer = await Finder(self._engine, wish, scope, results).find(
+            query, options, lambda draft: on_draft(api.FindAtPlayheadResult(audition=audition_of(draft, False)))
         )
-        notes = [_NO_MOTION if wish.kind.needs_time and subject.source is None else answer.note]
-        if project.unindexed:
+        return audition_of(answer, options.exact)
+
+    async def _scope(
+        self, search: _Search, project: Project, choices: api.FindAtPlayheadRequest, on_progress: OnProgress
+    ) -> tuple[Scope, list[str]]:
+        """And what the editor should know of it."""
+        scope, named = await scope_of(self._engine, choices.within, choices.options, on_progress)
+        timeline, notes = search.timeline, []
+        if not (choices.within or choices.whole_library):
+            scope = dataclasses.replace(scope, media=project.searched)
+        if project.unindexed and not choices.within:
             notes.append(f"Not searched: {counted(project.unindexed, 'clip')} that Index Bins has yet to index.")
-        pairs = list(map(results.pair, answer.matches))
-        items = {pair.b.media_id: project.item_at(pair.b.media_id, pair.b.path) for pair in pairs}
-        return api.Audition(
-            id=audition_id,
-            label=subject.label(),
-            approximate=subject.is_approximate,
-            query=results.position(query.point),
-            speed=query.playback.speed,
-            flopped=query.playback.is_flopped,
-            kind=wish.kind.name,
-            length=seconds,
-            whole_library=whole_library,
-            pairs=pairs,
-            items={media_id: item for media_id, item in items.items() if item},
-            note=" ".join(filter(None, notes)),
-            unindexed=project.unindexed,
-        )
+        if named.failures:
+            notes.append(f"Not searched in full: {counted(len(named.failures), 'file')} that cannot be read.")
+        if choices.unused_only and any(event.nature is Nature.UNDESCRIBED for event in timeline.events):
+            notes.append(_USE_UNKNOWN)
+        elif choices.unused_only:
+            used = await frames_shown(self._engine, timeline.events, timeline.rate, named, on_progress)
+            both = {one: [*scope.used.get(one, ()), *used.get(one, ())] for one in {*scope.used, *used}}
+            scope = dataclasses.replace(scope, used=both)
+        return scope, notes
 
     def _search(self, audition_id: str) -> _Search:
         if audition_id not in self._searches:

@@ -4,7 +4,7 @@ import asyncio
 
 from segue.errors import OutOfRangeError, WrongCallError
 from segue.library.verdicts import CutKey, Judgement, Verdicts
-from segue.matching.corpus import Point
+from segue.matching.clip import Point
 from segue.service.engine import MOST_RESULTS, Engine
 from segue.service.results import Results, nudged
 from segue.timeline.cuts import cuts_timeline
@@ -30,7 +30,7 @@ class Browsing:
         judged = self._cut(cut.pair, judgement)
         await asyncio.to_thread(self._verdicts.store, _key(cut.pair), judgement, cut.pair.score, cut.pair.parts)
         if cut.verdict == "keep":
-            self._engine.shelf.keep_still(cut.pair.a.media_id)
+            self._engine.shelf.keep_still((cut.pair.b if cut.pair.into else cut.pair.a).media_id)
         return judged
 
     async def recall(self, request: api.RecallRequest) -> api.Cuts:
@@ -46,7 +46,7 @@ class Browsing:
         results, cuts = Results(shelf), []
         for kept in request.cuts:
             outgoing, incoming = nudged(shelf, kept)
-            cuts.append(results.cut_between(shelf.source_of(outgoing), incoming, kept.pair))
+            cuts.append(results.cut_between(shelf.source_of(outgoing), shelf.source_of(incoming), kept.pair))
         return api.Exports(otio=await asyncio.to_thread(cuts_timeline, "Segue keepers", cuts))
 
     def _browse(self, request: api.BrowseRequest) -> api.BrowseResponse:

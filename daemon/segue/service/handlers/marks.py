@@ -14,6 +14,7 @@ from segue.matching.match import Wish
 from segue.matching.scope import Scope
 from segue.service.desk import Desk
 from segue.service.engine import Engine, wish_of
+from segue.service.finder import Finder
 from segue.service.indexer import OnProgress, Outcome
 from segue.service.layers import Layers, Spot
 from segue.service.project import Project
@@ -22,7 +23,7 @@ from segue.service.scopes import scope_of, usable_seconds
 from segue.service.subject import by_figures
 from segue.service.timeline_media import TimelineMedia, open_timeline_file
 from segue.timeline.events import Event, Nature
-from segue.timeline.markers import Role, outgoing_note
+from segue.timeline.markers import Role, query_note
 from segue.timeline.marking import Finding, last_frame_time
 from segue.v1 import segue_pb2 as api
 
@@ -40,6 +41,7 @@ class _Run:
     results: Results
     scope: Scope
     on_progress: OnProgress
+    is_exact: bool
     report: api.MarkResult = field(default_factory=api.MarkResult)
 
 
@@ -56,7 +58,7 @@ class Marks:
         events = [marking.events(timeline) for timeline in marking.timelines]
         media = await TimelineMedia.of(self._engine, [event for some in events for event in some], on_progress)
         results = Results(self._engine.shelf, named.media_ids, media.indexed.media_ids)
-        run = _Run(wish, media, results, scope, on_progress)
+        run = _Run(wish, media, results, scope, on_progress, request.options.exact)
         for timeline, some in zip(marking.timelines, events, strict=True):
             marking.apply(timeline, await self._search(run, some, timeline.rate), request.alternatives)
         run.report.failed.extend(failures(named, Outcome(failures=results.changed)))
@@ -67,7 +69,8 @@ class Marks:
         timeline = open_timeline(request.timeline, request.project)
         if any(event.nature is Nature.UNDESCRIBED for event in timeline.events):
             raise WrongCallError("Send every clip's details.")
-        options, whole_library = self._desk.choices if request.for_page else (request.options, request.whole_library)
+        choices = self._desk.choices if request.for_page else request
+        options, whole_library = choices.options, choices.whole_library
         wish, media = wish_of(options, _TOP), await TimelineMedia.of(self._engine, timeline.events, on_progress)
         project = await Project.of(request.project, self._engine.indexer)
         results = Results(self._engine.shelf, preferred=project.paths)
@@ -77,11 +80,12 @@ class Marks:
             results,
             Scope(None if whole_library else project.searched, seconds=usable_seconds(options)),
             on_progress,
+            options.exact,
         )
         findings, made = await self._search(run, timeline.events, timeline.rate), []
         for event in timeline.events:
             if (finding := findings.get(event.id)) and finding.cuts:
-                note = outgoing_note(finding.cuts, Role.MARK, finding.is_approximate)
+                note = query_note(finding.cuts, Role.MARK, finding.is_approximate)
                 made.append(markers.on_clip(timeline, note, event, last_frame_time(event, timeline.rate)))
         summary = _summary(run.report, len(timeline.events), project.unindexed)
         if request.for_page:
@@ -89,7 +93,7 @@ class Marks:
         return api.Edits(markers=markers.one_to_a_frame(made), summary=summary)
 
     async def _search(self, run: _Run, events: Sequence[Event], rate: Fraction) -> dict[str, Finding]:
-        findings = {}
+        findings, finder = {}, Finder(self._engine, run.wish, run.scope, run.results)
         for done, event in enumerate(events):
             run.on_progress("searching", event.name, done / len(events))
             name = printable(event.name or Path(event.source.path).name or "(no name)")
@@ -98,7 +102,7 @@ class Marks:
             except (MediaError, TimelineError) as error:
                 run.report.skipped.add(clip=name, reason=printable(str(error)).rstrip("."))
                 continue
-            answer = await self._engine.find(subject.query(run.wish.kind), run.wish, run.scope, run.results)
+            answer = await finder.find(subject.query(), api.SearchOptions(exact=run.is_exact))
             findings[event.id] = Finding(
                 [run.results.cut(match, run.scope.room) for match in answer.matches], subject.is_approximate
             )
@@ -115,8 +119,6 @@ class Marks:
             raise TimelineError("hidden: it has no frames on the timeline")
         if event.nature in _UNSEARCHABLE:
             raise TimelineError(_UNSEARCHABLE[event.nature])
-        if event.is_flopped and not run.wish.kind.needs_time:
-            raise TimelineError("flopped: its picture is not its file's. Use Find Match on it")
         if await self._layers.is_overlay(event, is_upper=False):
             raise TimelineError(_UNSEARCHABLE[Nature.GRAPHIC])
         return run.media.clip(event)

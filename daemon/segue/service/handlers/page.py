@@ -5,7 +5,7 @@ import time
 import zlib
 
 from segue.errors import WrongCallError
-from segue.matching.kinds import KINDS
+from segue.matching.kinds import CHOICES
 from segue.service.access import Access
 from segue.service.desk import Desk
 from segue.service.engine import Engine
@@ -44,7 +44,7 @@ class Page:
         for stage, activity, fraction in self._engine.indexer.under_way():
             state.work.add(stage=stage, activity=printable(activity), fraction=round(fraction, 3))
         state.failed.extend(self._backlog.failed)
-        state.kinds.extend(KINDS)
+        state.kinds.extend(CHOICES)
         state.media, state.watched_folder = len(self._engine.corpus), str(self._engine.home.watched)
         state.revision = zlib.crc32(state.SerializeToString(deterministic=True)) >> 1 or 1
         return state

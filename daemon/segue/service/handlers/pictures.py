@@ -1,11 +1,12 @@
 """Sign and Draw."""
 
 import asyncio
+import dataclasses
 from fractions import Fraction
 
+from segue.analysis.geometry import MOST_ZOOM, Reframing
 from segue.errors import OutOfRangeError, WrongCallError
-from segue.matching.corpus import Point
-from segue.matching.kind import Side
+from segue.matching.clip import Point, Side
 from segue.service.access import Access
 from segue.service.engine import Engine
 from segue.service.jobs import DrawFrames, DrawPreview, Job, Run
@@ -31,7 +32,7 @@ class Pictures:
 
     async def draw(self, request: api.DrawRequest) -> api.DrawResponse:
         await self._engine.indexer.loaded()
-        a = self._engine.shelf.point(request.a.media_id, request.a.frame)
+        a = self._point(request.a)
         response = api.DrawResponse(content_type="image/jpeg", timecode=a.clip.media.info.clock.timecode(a.frame))
         if request.picture == "thumbnail":
             response.content = (await asyncio.to_thread(Results(self._engine.shelf).footage, a)).thumbnail
@@ -43,23 +44,34 @@ class Pictures:
                 response.cut_seconds = float(len(job.runs[0].frames) / job.rate)
         return response
 
+    def _point(self, position: api.Position) -> Point:
+        asked = position.reframing
+        reframing = Reframing(asked.zoom or 1, asked.across, asked.down, asked.flopped)
+        if not (1 <= reframing.zoom <= MOST_ZOOM and abs(reframing.across) <= 1 and abs(reframing.down) <= 1):
+            raise OutOfRangeError(f"A zoom runs from 1 to {MOST_ZOOM}, and a shift from -1 to 1.")
+        return dataclasses.replace(self._engine.shelf.point(position.media_id, position.frame), reframing=reframing)
+
     def _job(self, request: api.DrawRequest, a: Point) -> Job[bytes]:
         results = Results(self._engine.shelf)
         if request.picture in ("frame", "thumbnail"):
-            return DrawFrames((Run(results.footage(a), (a.frame,), request.flopped),))
+            return DrawFrames((Run(results.footage(a), (a.frame,), a.reframing),))
         if request.picture not in ("preview", "strip"):
             raise WrongCallError("A picture is a thumbnail, a frame, a preview or a strip.")
         speed = request.speed if request.HasField("speed") else 1
         if not abs(speed) <= _FASTEST:
             raise OutOfRangeError(f"A speed runs from -{_FASTEST} to {_FASTEST}.")
-        b = self._engine.shelf.point(request.b.media_id, request.b.frame)
+        b = self._point(request.b)
         rate = _STRIP_RATE if request.picture == "strip" else preview_rate((a, b))
         count = _STRIP_FRAMES if request.picture == "strip" else round(SECONDS_EACH_SIDE * rate)
-        before = played(a, Side.OUTGOING, a.clip.shot_around(a.frame), rate, count, speed)
-        after = played(b, Side.INCOMING, b.clip.shot_around(b.frame), rate, count)
+        speeds = (1, speed) if request.into else (speed, 1)
+        before = played(a, Side.OUTGOING, a.clip.shot_around(a.frame), rate, count, speeds[0])
+        after = played(b, Side.INCOMING, b.clip.shot_around(b.frame), rate, count, speeds[1])
         if request.picture == "strip":
             before, after = before[:1] * (count - len(before)) + before, after + after[-1:] * (count - len(after))
-        runs = Run(results.footage(a), before, request.flopped, has_sound=speed == 1), Run(results.footage(b), after)
+        runs = tuple(
+            Run(results.footage(point), frames, point.reframing, has_sound=pace == 1)
+            for point, frames, pace in zip((a, b), (before, after), speeds, strict=True)
+        )
         return DrawFrames(runs, _STRIP_HEIGHT) if request.picture == "strip" else DrawPreview(runs, rate)
 
     async def _drawing(self, job: Job[bytes]) -> bytes:

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from segue.errors import OutOfRangeError, WrongCallError
 from segue.matching.chain import BRANCHES, longest_chain
-from segue.matching.corpus import Point
-from segue.matching.kind import Side
+from segue.matching.clip import Point, Side
 from segue.matching.match import Answer, Query, Wish
-from segue.matching.pairs import PairSearch
+from segue.matching.pairs import find_pairs
 from segue.matching.scope import Scope
 from segue.media.timecode import check_time, rate_text
 from segue.service.engine import Engine, wish_of
 from segue.service.exports import check_exports, export
+from segue.service.finder import Finder
 from segue.service.indexer import OnProgress, Outcome
 from segue.service.jobs import Report
 from segue.service.results import Results, failures
@@ -56,32 +56,40 @@ class Searches:
             failed=failures(outcome),
         )
 
-    async def find(self, request: api.FindRequest, on_progress: OnProgress) -> api.FindResult:
+    async def find(
+        self, request: api.FindRequest, on_progress: OnProgress, on_draft: Callable[[api.FindResult], None]
+    ) -> api.FindResult:
         wish, side = wish_of(request.options), Side.INCOMING if request.into else Side.OUTGOING
         check_exports(request.options)
         point, own = await self._point(request.path, request.at, on_progress, request.media_id)
         scope, named = await scope_of(self._engine, request.within, request.options, on_progress)
         results = Results(self._engine.shelf, own.media_ids, named.media_ids)
-        answer = await self._engine.find(Query(point, side=side), wish, scope, results)
-        position = results.position(point)
-        name = f"Segue matches for {Path(position.path).name}"
-        return api.FindResult(
-            query=position,
-            matches=(results.match(match, side.other) for match in answer.matches),
-            note=answer.note,
-            failed=failures(own, named, Outcome(failures=results.changed)),
-            exports=await export(self._engine.pool, name, answer.matches, results, scope, request.options, on_progress),
-        )
+
+        def result_of(answer: Answer) -> api.FindResult:
+            return api.FindResult(
+                query=results.position(point),
+                matches=map(results.match, answer.matches),
+                note=answer.note,
+                failed=failures(own, named, Outcome(failures=results.changed)),
+            )
+
+        finder = Finder(self._engine, wish, scope, results)
+        answer = await finder.find(Query(point, side), request.options, lambda draft: on_draft(result_of(draft)))
+        result = result_of(answer)
+        name = f"Segue matches for {Path(result.query.path).name}"
+        exports = await export(self._engine.pool, name, answer.matches, results, scope, request.options, on_progress)
+        result.exports.CopyFrom(exports)
+        return result
 
     async def pairs(self, request: api.PairsRequest, on_progress: OnProgress) -> api.PairsResult:
-        wish = wish_of(request.options)
+        wish = _wish_without_query(request.options)
         check_exports(request.options)
         scope, named = await scope_of(self._engine, request.paths, request.options, on_progress)
         results = Results(self._engine.shelf, named.media_ids)
         answer = await _in_thread(
-            functools.partial(self._pairs, wish, scope, results), f"{wish.kind.name} pairs", on_progress
+            functools.partial(self._pairs, wish, scope, results), f"{wish.name} pairs", on_progress
         )
-        name = f"Segue {wish.kind.name} pairs"
+        name = f"Segue {wish.name} pairs"
         return api.PairsResult(
             pairs=map(results.pair, answer.matches),
             note=answer.note,
@@ -90,7 +98,7 @@ class Searches:
         )
 
     async def chain(self, request: api.ChainRequest, on_progress: OnProgress) -> api.PairsResult:
-        wish = Wish(wish_of(request.options).kind, BRANCHES, everything=False)
+        wish = Wish(_wish_without_query(request.options).kinds, BRANCHES)
         shots, seconds = request.shots or _CHAIN_SHOTS, request.options.length or _CHAIN_SECONDS
         check_exports(request.options)
         if not (2 <= shots <= _MOST_CHAIN_SHOTS and 0 < seconds <= _MOST_CHAIN_SECONDS):
@@ -119,7 +127,7 @@ class Searches:
             )
             return Answer(list(links), opening.note or shortfall * (len(links) + 1 < shots))
 
-        answer, name = await _in_thread(search, "a chain", on_progress), f"Segue {wish.kind.name} chain"
+        answer, name = await _in_thread(search, "a chain", on_progress), f"Segue {wish.name} chain"
         return api.PairsResult(
             pairs=map(results.pair, answer.matches),
             note=answer.note,
@@ -142,8 +150,14 @@ class Searches:
 
     def _pairs(self, wish: Wish, scope: Scope, results: Results, report: Report) -> Answer:
         clips = map(self._corpus.clip, self._corpus.media_ids() if scope.media is None else scope.media)
-        search = PairSearch(self._corpus, wish, scope, report)
-        return search.run(list(filter(results.is_listable, clips)), self._engine.library.arrays)
+        listable = list(filter(results.is_listable, clips))
+        return find_pairs(self._corpus, wish, scope, listable, self._engine.library.arrays, report)
+
+
+def _wish_without_query(options: api.SearchOptions) -> Wish:
+    if options.exact or options.flop or options.HasField("region"):
+        raise WrongCallError("Exact frames, flops and regions need a frame to search from. Use Find.")
+    return wish_of(options)
 
 
 async def _in_thread(search: Callable[[Report], Answer], activity: str, on_progress: OnProgress) -> Answer:

@@ -1,0 +1,91 @@
+"""A search from one frame: the quick answer and, on request, exact ones as they are settled."""
+
+import asyncio
+import dataclasses
+from collections.abc import Callable
+
+from segue.analysis.geometry import Region
+from segue.errors import MediaError, OutOfRangeError
+from segue.matching.clip import Point
+from segue.matching.exact import Refiner
+from segue.matching.kind import StillKind
+from segue.matching.match import Answer, Match, Query, Wish, no_good_matches
+from segue.matching.reel import Glimpse
+from segue.matching.scope import Scope
+from segue.service.engine import Engine
+from segue.service.jobs import Inspect, Sight
+from segue.service.pool import Lane
+from segue.service.results import Results
+from segue.v1 import segue_pb2 as api
+
+MOST_EXACT = 100
+# A match may be much better a few frames from where the quick search saw it.
+_SPARE_CANDIDATES, _LENIENCY = 6, 0.08
+_SETTLED_AT_ONCE = 4
+
+
+class Finder:
+    def __init__(self, engine: Engine, wish: Wish, scope: Scope, results: Results) -> None:
+        self._engine, self._wish, self._scope, self._results = engine, wish, scope, results
+        self._refiner = Refiner(engine.corpus, scope, engine.shelf.arrays)
+
+    async def find(
+        self, query: Query, options: api.SearchOptions, on_draft: Callable[[Answer], None] = lambda _: None
+    ) -> Answer:
+        if options.exact and self._wish.top > MOST_EXACT:
+            raise OutOfRangeError(f"Ask for 1 to {MOST_EXACT} exact results, not {self._wish.top}.")
+        if options.HasField("region"):
+            query = await self._with_region(query, options.region)
+        quick = await self._search(query, self._wish)
+        if not options.exact:
+            return quick
+        on_draft(quick)
+        if query.glimpse is None and not all(kind.needs_time for kind in self._wish.kinds):
+            query = dataclasses.replace(query, glimpse=(await self._glimpses([query.shown]))[0])
+        wider = dataclasses.replace(self._wish, top=self._wish.top + _SPARE_CANDIDATES, leniency=_LENIENCY)
+        if not (answer := await self._search(query, wider)).matches:
+            return answer
+        matches = _ranked(await asyncio.to_thread(lambda: list(map(self._refiner.followed, answer.matches))))
+        matches = matches[: self._wish.top]
+        unsettled = [rank for rank, match in enumerate(matches) if isinstance(match.kind, StillKind)]
+        for start in range(0, len(unsettled), _SETTLED_AT_ONCE):
+            on_draft(self._listed(matches))
+            ranks = unsettled[start : start + _SETTLED_AT_ONCE]
+            for rank, glimpse in zip(ranks, await self._glimpses([matches[one].found for one in ranks]), strict=True):
+                matches[rank] = await asyncio.to_thread(self._refiner.settled, matches[rank], glimpse)
+        return self._listed(matches)
+
+    async def _search(self, query: Query, wish: Wish) -> Answer:
+        return await asyncio.to_thread(self._engine.matches, query, wish, self._scope, self._results)
+
+    def _listed(self, matches: list[Match]) -> Answer:
+        good = [match for match in _ranked(matches) if match.score >= self._wish.least_score]
+        return Answer(good) if good else no_good_matches(self._wish, self._scope.goes_by_frame)
+
+    async def _with_region(self, query: Query, asked: api.Region) -> Query:
+        region = Region(asked.left, asked.top, asked.right, asked.bottom)
+        is_box = region.right - region.left >= 0.02 and region.bottom - region.top >= 0.02
+        if not (all(0 <= edge <= 1 for edge in region) and (is_box or region.is_point)):
+            raise OutOfRangeError("A region is a point, or a box at least 2% wide and high, inside the picture.")
+        (glimpse,) = await self._glimpses(
+            [query.shown], region.flopped() if query.shown.reframing.is_flopped else region
+        )
+        if glimpse is None:
+            raise MediaError("A region is read from the clip's file, which cannot be read now. Connect its drive.")
+        return dataclasses.replace(query, glimpse=glimpse)
+
+    async def _glimpses(self, points: list[Point], region: Region | None = None) -> list[Glimpse | None]:
+        """None for offline media, and for a still, whose one moment is its only frame."""
+
+        def sights() -> dict[Point, Sight]:
+            wanted = (point for point in points if region or not point.clip.media.info.is_still)
+            return {point: Sight(self._results.footage(point), point.frame, region) for point in wanted}
+
+        readable = {point: sight for point, sight in (await asyncio.to_thread(sights)).items() if sight.footage.path}
+        seen = await self._engine.pool.run(Inspect(tuple(readable.values())), Lane.QUERY) if readable else []
+        glimpses = {point: Glimpse(point.frame, arrays) for point, arrays in zip(readable, seen, strict=True) if arrays}
+        return list(map(glimpses.get, points))
+
+
+def _ranked(matches: list[Match]) -> list[Match]:
+    return sorted(matches, key=lambda match: -match.score)
