@@ -47,8 +47,9 @@ class Action(MovingKind):
         "Try a frame of video during an action, or another kind."
     )
 
-    def measure(self, reel: Reel, fields: Floats, cameras: Floats) -> tuple[Floats, Floats]:
-        own = fields - cameras
+    def measure(self, reel: Reel, first: int, stop: int) -> tuple[Floats, Floats]:
+        cameras = reel.camera_flow(first, stop)
+        own = reel.flow(first, stop) - cameras
         speeds = np.hypot(own[..., 0], own[..., 1])
         speeds *= coverage(np.array([reel.region], np.float32) - 0.5, speeds.shape[1:], aspect=1)
         noise = _NOISE + _NOISE_PER_SPEED * speed_of(cameras.reshape(len(own), -1, 2))

@@ -4,13 +4,13 @@ Places on the canvas are in picture heights from its centre, right and down. A b
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from segue.analysis.geometry import Region
-from segue.arrays import Array, Flags, Floats
+from segue.arrays import Array, Flags, Floats, Integers
 
 Shape = tuple[int, int]
 
@@ -25,8 +25,14 @@ class Placed:
     """Each row is a `Reframing`."""
     region: Region
 
-    def only(self, wanted: Flags) -> "Placed":
+    def only(self, wanted: Flags | Integers) -> "Placed":
         return Placed(lambda name: self.rows(name)[wanted], self.aspects[wanted], self.reframings[wanted], self.region)
+
+    def drifted(self, drifts: Floats) -> "Placed":
+        """With each picture's contents zoomed and shifted, before it is reframed."""
+        moves = np.hstack([self.reframings[:, :1] * drifts, self.reframings[:, 3:]])
+        moves[:, 1:3] += self.reframings[:, 1:3]
+        return replace(self, reframings=moves)
 
     @property
     def is_flopped(self) -> Flags:

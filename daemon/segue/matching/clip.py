@@ -49,12 +49,14 @@ class Clip:
         is_first = np.searchsorted(self.moment_frames, frames) == np.searchsorted(self.moment_frames, starts)
         return (stops - frames >= self._least_frames_in_view) | is_first
 
-    def outgoing_frames(self) -> Integers:
-        """The frames to cut away on.
+    def cut_frames(self, side: Side) -> Integers:
+        """The frames at which the moments can be cut to, or from.
 
-        A moment at the head of its shot would leave a flash frame. It stands for a later frame too, unless the
-        picture changes so fast that the next moment is nearer to that.
+        Cutting from a moment at the head of its shot would leave a flash frame. It stands for a later frame too, unless
+        the picture changes so fast that the next moment is nearer to that.
         """
+        if side is Side.INCOMING:
+            return self.moment_frames
         shots = self.shots_of(self.moment_frames)
         earliest = np.minimum(self.shot_edges[shots] + self._least_frames_in_view, self.shot_edges[shots + 1] - 1)
         frames = np.maximum(self.moment_frames, earliest)

@@ -1,4 +1,4 @@
-"""How part of a picture moves from one frame to those around it, going by the stored flow."""
+"""How part of a picture moves from one frame to another nearby, going by the stored flow."""
 
 import numpy as np
 
@@ -7,39 +7,56 @@ from segue.arrays import Array, Floats, Integers
 from segue.matching.canvas import resampled
 from segue.matching.reel import Reel
 
-_COLUMNS, _ROWS = FLOW_SIZE
-_PLACES = np.dstack(np.meshgrid(*((np.arange(count) + 0.5) / count - 0.5 for count in FLOW_SIZE)))
+# Moments are further apart than twice this only where little moves, and there the flow's errors would add up.
+_FARTHEST_SECONDS = 1
+_WHOLE = np.array([[0, 0, 1, 1]], np.float32)
+_PLACES = np.dstack(np.meshgrid(*((np.arange(count, dtype=np.float32) + 0.5) / count - 0.5 for count in FLOW_SIZE)))
 
 
-def drift(reel: Reel, anchor: int, followed: Array, aspect: float, frames: Integers) -> Floats:
-    """For each frame, the `Reframing` that takes what the map `followed` marks at `anchor` to where it is then."""
+def drift(reel: Reel, followed: Array, aspects: Floats, starts: Integers, ends: Integers) -> Floats:
+    """For each map of what to follow: the zoom and shift that take it from one frame to another, in its own shot."""
     clock = reel.clip.media.info.clock
-    step = sample_step(clock)
-    first = min(anchor, int(frames[0])) // step
-    known = reel.record.rows("flow_known", first, max(anchor, int(frames[-1])) // step + 1)
-    path = {anchor: np.array([1.0, 0.0, 0.0])}
-    if not known.any() or not followed.any():
-        return np.tile([1.0, 0.0, 0.0, 0.0], (len(frames), 1))
-    moves = reel.flows(first, first + len(known))[0] / (float(clock.rate) * np.array([aspect, 1]))
-    usable = np.flatnonzero(known)
-    shown = followed[None, None, :, :: -1 if reel.reframing.is_flopped else 1]
-    for way, end in ((1, int(frames[-1])), (-1, int(frames[0]))):
-        for frame in range(anchor, end, way):
-            sample = min(frame, frame + way) // step
-            # A sample's flow lies where things were at its first frame.
-            zoom, *shift = path.get(sample * step, path[frame])
-            box = (np.array([[-0.5, -0.5, 0.5, 0.5]]) - np.tile(shift, 2)) / zoom + 0.5
-            # Flow is weak near an outline.
-            weights = resampled(shown, box, (_ROWS, _COLUMNS))[0, 0] ** 2
-            growth, slide = _fit(moves[usable[np.abs(usable + first - sample).argmin()]] * way, weights, aspect)
-            path[frame + way] = path[frame] * (1 + growth) + (0, *slide)
-    return np.array([(*path[frame], 0) for frame in frames.tolist()])
+    step, paths = sample_step(clock), np.tile(np.array([1, 0, 0], np.float32), (len(starts), 1))
+    ends = np.where(np.abs(ends - starts) <= clock.frames_in(_FARTHEST_SECONDS), ends, starts)
+    if (ends == starts).all():
+        return paths
+    first = int(min(starts.min(), ends.min())) // step
+    known = reel.record.rows("flow_known", first, int(max(starts.max(), ends.max())) // step + 1)
+    if not known.any():
+        return paths
+    fields, now = reel.flow(first, first + len(known)), starts.copy()
+    maps = resampled(followed[:, None, :, :: -1 if reel.reframing.is_flopped else 1], _WHOLE, FLOW_SIZE[::-1])
+    while len(going := np.flatnonzero(now != ends)):
+        here, path, is_forward = now[going], paths[going], ends[going] > now[going]
+        samples = (here - ~is_forward) // step
+        now[going] = np.where(
+            is_forward, np.minimum((samples + 1) * step, ends[going]), np.maximum(samples * step, ends[going])
+        )
+        rows = (samples - first).clip(0, len(known) - 1)
+        moves = fields[rows] * known[rows, None, None, None] / np.float32(clock.rate)
+        moves[..., 0] /= aspects[going, None, None]
+        pace = np.zeros_like(path)
+        # A sample's flow lies where things were at its first frame, which in going back is not known at first.
+        for _ in range(2):
+            then = _advanced(path, pace, samples * step - here)
+            boxes = (_WHOLE - 0.5 - np.tile(then[:, 1:], 2)) / then[:, :1] + 0.5
+            # Squared, because flow is weak near an outline.
+            pace = _fit(moves, resampled(maps[going], boxes, FLOW_SIZE[::-1])[:, 0] ** 2, aspects[going])
+        paths[going] = _advanced(path, pace, now[going] - here)
+    return paths
 
 
-def _fit(moves: Floats, weights: Floats, aspect: float) -> tuple[float, Floats]:
+def _advanced(paths: Floats, paces: Floats, frames: Integers) -> Floats:
+    moves = paces * frames[:, None].astype(np.float32)
+    return paths * (1 + moves[:, :1].clip(-0.3, 0.3)) + moves * np.array([0, 1, 1], np.float32)
+
+
+def _fit(moves: Floats, weights: Floats, aspects: Floats) -> Floats:
     """The growth about the picture's centre, and the slide, that best explain the moves."""
-    weights = weights[..., None] / (weights.sum() + 1e-9)
-    centre, mean = (weights * _PLACES).sum(axis=(0, 1)), (weights * moves).sum(axis=(0, 1))
-    offsets = (_PLACES - centre) * (aspect**2, 1)
-    growth = (weights * offsets * (moves - mean)).sum() / ((weights * offsets * (_PLACES - centre)).sum() + 2e-3)
-    return growth, mean - growth * centre
+    shares = (weights / (weights.sum(axis=(1, 2), keepdims=True) + 1e-9)).reshape(len(moves), 1, -1)
+    places, moves = _PLACES.reshape(-1, 2), moves.reshape(len(moves), -1, 2)
+    centres, means = (shares @ places)[:, 0], (shares @ moves)[:, 0]
+    scales = np.stack([aspects**2, np.ones_like(aspects)], axis=1)
+    spreading = (((shares @ (places * moves))[:, 0] - centres * means) * scales).sum(axis=1)
+    growth = spreading / ((((shares @ places**2)[:, 0] - centres**2) * scales).sum(axis=1) + 0.01)
+    return np.column_stack([growth, means - growth[:, None] * centres])

@@ -8,12 +8,12 @@ from segue.analysis.geometry import MOST_ZOOM, Reframing
 from segue.arrays import Array, Floats, Integers
 from segue.matching.clip import Point, Side
 from segue.matching.corpus import Corpus, OpenRecord
-from segue.matching.drift import drift
-from segue.matching.kind import Cues, StillKind, product
+from segue.matching.kind import Cues, product
 from segue.matching.match import Match
 from segue.matching.recall import usable_frames
 from segue.matching.reel import Glimpse, Reel
 from segue.matching.scope import Scope
+from segue.matching.still import StillKind
 
 _REACH_SECONDS = 0.75
 # From a frame that has been looked at, only as far as flow can be trusted to tell better than that look.
@@ -29,31 +29,19 @@ class Refiner:
 
     def followed(self, match: Match) -> Match:
         """At its best frame as far as the stored analysis can tell, which takes no decoding."""
-        kind, point = match.kind, match.found
+        point = match.found
         with self._open_record(point.clip.media.id) as record:
-            reel = Reel(point.clip, record, point.reframing)
-            frames = self._frames_around(reel, match, _REACH_SECONDS)
-            if not isinstance(kind, StillKind):
-                return self._best(match, frames, kind.cues(reel, frames, match.side))
-            anchors = point.clip.moment_frames[point.clip.moments_near(frames)]
-            paths = [_path(kind, reel, int(anchor), frames[anchors == anchor]) for anchor in np.unique(anchors)]
-            return self._best(match, frames, kind.see(reel.placed(anchors, np.vstack(paths))))
+            return self._at_best_frame(match, Reel(point.clip, record, point.reframing), _REACH_SECONDS)
 
     def settled(self, match: Match, glimpse: Glimpse | None) -> Match:
         """Given a look at the frame that `followed` chose, if its media can be read."""
         kind, point = match.kind, match.found
         assert isinstance(kind, StillKind)
         with self._open_record(point.clip.media.id) as record:
-            reel, anchor = Reel(point.clip, record, point.reframing, glimpse=glimpse), point.frame
-            if glimpse and not kind.see(reel.placed(np.array([anchor]))):
-                reel = replace(reel, glimpse=None)
-            if reel.glimpse:
-                frames = self._frames_around(reel, match, _LAST_REACH_SECONDS)
-                anchors = np.full(len(frames), anchor)
-                match = self._best(match, frames, kind.see(reel.placed(anchors, _path(kind, reel, anchor, frames))))
-            else:
-                anchor = int(point.clip.moment_frames[point.clip.moments_near(np.array([anchor]))[0]])
-            return self._lined_up(match, kind, reel, anchor)
+            reel = Reel(point.clip, record, point.reframing, glimpse=glimpse)
+            if glimpse and not kind.cues(reel, np.array([point.frame]), match.side):
+                return replace(match, parts=dict.fromkeys(match.parts, 0.0))  # it was not there after all
+            return self._lined_up(self._at_best_frame(match, reel, _LAST_REACH_SECONDS), kind, reel)
 
     def _frames_around(self, reel: Reel, match: Match, seconds: float) -> Integers:
         point, side = match.found, match.side
@@ -64,24 +52,26 @@ class Refiner:
         ]
         return np.union1d(admitted, [point.frame]).astype(np.intp)
 
-    def _best(self, match: Match, frames: Integers, cues: Cues) -> Match:
-        if not cues:
+    def _at_best_frame(self, match: Match, reel: Reel, seconds: float) -> Match:
+        frames = self._frames_around(reel, match, seconds)
+        if not (cues := match.kind.cues(reel, frames, match.side)):
             return match
         frames = frames[cues.positions]
         # Where nothing changes, it stays where it was.
         best = int((_scores(match, cues) - 1e-5 * np.abs(frames - match.found.frame)).argmax())
         return self._moved(match, replace(match.found, frame=int(frames[best])), cues.details[best : best + 1])
 
-    def _lined_up(self, match: Match, kind: StillKind, reel: Reel, anchor: int) -> Match:
+    def _lined_up(self, match: Match, kind: StillKind, reel: Reel) -> Match:
         """A search over the zoom and over shifts that keep the picture's edges out of frame, in ever finer steps."""
         point = match.found
-        (moved,) = _path(kind, reel, anchor, np.array([point.frame]))
+        placed = kind.placed(reel, np.array([point.frame]))
         settings, gain, detail = np.array([0.5, 0, 0]), 0.0, None
         for stride in ((0.5, 1, 1), (0.25, 0.5, 0.5), (0.12, 0.25, 0.25)):
             trials = np.unique((settings + _STEPS * stride).clip((0, -1, -1), 1), axis=0)
             reframings = _reframings(trials)
-            combined = reframings[:, :1] * (*moved[:3], 0) + reframings * (0, 1, 1, 0) + (0, 0, 0, moved[3])
-            if not (cues := kind.see(reel.placed(np.full(len(trials), anchor), combined))):
+            reframings[:, 3] = point.reframing.is_flopped
+            tried = replace(placed.only(np.zeros(len(trials), np.intp)), reframings=reframings.astype(np.float32))
+            if not (cues := kind.see(tried.drifted(placed.reframings[:, :3]))):
                 return match
             gains = _scores(match, cues) - _COST_OF_ZOOM * (reframings[cues.positions, 0] - 1)
             best = int(gains.argmax())
@@ -97,13 +87,6 @@ class Refiner:
     def _moved(self, match: Match, point: Point, detail: Array) -> Match:
         points, details = (match.at(match.side.other), point), (_query_detail(match), detail)
         return Match.scored(self._corpus, match.kind, points, details, match.side).with_takes(match.takes)
-
-
-def _path(kind: StillKind, reel: Reel, anchor: int, frames: Integers) -> Floats:
-    placed = reel.placed(np.array([anchor]))
-    path = drift(reel, anchor, kind.followed(placed)[0], float(placed.aspects[0]), frames)
-    path[:, 3] = reel.reframing.is_flopped
-    return path
 
 
 def _reframings(settings: Floats) -> Floats:

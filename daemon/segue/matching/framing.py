@@ -7,7 +7,8 @@ import numpy as np
 from segue.analysis.pose import BODY, EYES, LAYOUT_SHAPE, LEFT_EAR, MIRRORED_POINTS, NOSE, POSED_PEOPLE, RIGHT_EAR
 from segue.arrays import Array, Flags, Floats
 from segue.matching.canvas import Placed, centres_and_sizes, coverage, place_in_words
-from segue.matching.kind import Cues, Parts, StillKind, at_least, nearness, ratio, unit_rows
+from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
+from segue.matching.still import StillKind
 
 CANVAS = ROWS, COLUMNS = 40, 96
 _BLOCKS = (8, 5, 12, 8)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.arrays import Array, Flags, Floats, Integers
-from segue.matching.canvas import Placed
 from segue.matching.clip import Side
 from segue.matching.reel import Reel
 
@@ -78,25 +77,6 @@ class Kind(ABC):
         for name, rows in fields.items():
             details[name] = rows[seen]
         return Cues(np.flatnonzero(seen), unit_rows(vectors[seen]), details)
-
-
-class StillKind(Kind):
-    """One that looks at a single frame."""
-
-    needs_time = False
-
-    @abstractmethod
-    def see(self, placed: Placed) -> Cues: ...
-
-    @abstractmethod
-    def followed(self, placed: Placed) -> Array:
-        """A map over each picture of what to follow from frame to frame."""
-
-    def cue_frames(self, reel: Reel, side: Side) -> Integers:
-        return reel.clip.moment_frames if side is Side.INCOMING else reel.clip.outgoing_frames()
-
-    def cues(self, reel: Reel, frames: Integers, side: Side) -> Cues:
-        return self.see(reel.placed(frames))
 
 
 def unit_rows(rows: Array) -> Floats:

@@ -4,7 +4,8 @@ import numpy as np
 
 from segue.arrays import Array, Floats
 from segue.matching.canvas import Placed, coverage, overlap
-from segue.matching.kind import Cues, Parts, StillKind, at_least, nearness, ratio, unit_rows
+from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
+from segue.matching.still import StillKind
 
 CANVAS = ROWS, COLUMNS = 10, 24
 _NEUTRAL = np.array([0, 128, 128], np.float32)[:, None, None]

@@ -33,7 +33,8 @@ class Motion(MovingKind):
         "Try a frame of video during a move, or another kind."
     )
 
-    def measure(self, reel: Reel, fields: Floats, cameras: Floats) -> tuple[Floats, Floats]:
+    def measure(self, reel: Reel, first: int, stop: int) -> tuple[Floats, Floats]:
+        fields = reel.flow(first, stop)
         return _pooled(fields, GRID).reshape(len(fields), -1, 2), np.empty((len(fields), 0), np.float32)
 
     def describe(self, reel: Reel, velocities: Floats, others: Floats, course: Floats) -> Cues:

@@ -23,7 +23,7 @@ class MovingKind(Kind):
     """Speeds are in picture heights a second, so that neither resolution nor frame rate shows."""
 
     @abstractmethod
-    def measure(self, reel: Reel, fields: Floats, cameras: Floats) -> tuple[Floats, Floats]:
+    def measure(self, reel: Reel, first: int, stop: int) -> tuple[Floats, Floats]:
         """For each sample: (cells, 2) velocities, and a row of whatever else changes with them."""
 
     @abstractmethod
@@ -58,7 +58,7 @@ class MovingKind(Kind):
         shares = (weights / np.maximum(weights.sum(axis=2, keepdims=True), 1e-6)).astype(np.float32)
         velocities, others = (
             np.einsum("nts,nts...->nt...", shares, values[rows])
-            for values in self.measure(reel, *reel.flows(first, first + len(known)))
+            for values in self.measure(reel, first, first + len(known))
         )
         velocities *= np.float32(reel.speed)
         at_cut, mean = np.einsum("t,nt...->n...", _TO_THE_CUT, velocities), velocities.mean(axis=1)

@@ -1,13 +1,13 @@
 """A clip's stored analysis as a kind reads it: reframed, retimed, or narrowed to a region."""
 
+import functools
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from segue.analysis.camera import camera_flow
 from segue.analysis.geometry import AS_SHOT, WHOLE_PICTURE, Reframing, Region
-from segue.analysis.record import Record, unpack_flow
+from segue.analysis.record import FLOW_SIZE, Record, unpack_flow
 from segue.arrays import Array, Floats, Integers
 from segue.matching.canvas import Placed
 from segue.matching.clip import Clip
@@ -30,7 +30,7 @@ class Reel:
     glimpse: Glimpse | None = None
     """It stands in for the stored moments."""
 
-    @cached_property
+    @functools.cached_property
     def region(self) -> Region:
         """Of the picture as it is shown."""
         if self.glimpse is None or "regions" not in self.glimpse.arrays:
@@ -41,8 +41,14 @@ class Reel:
     def flopped(self) -> "Reel":
         return replace(self, reframing=self.reframing._replace(is_flopped=not self.reframing.is_flopped))
 
-    def placed(self, frames: Integers, reframings: Floats | None = None) -> Placed:
-        """The moment nearest to each frame, which must have one. `reframings` has a row for each, or is the reel's."""
+    def anchors(self, frames: Integers) -> Integers:
+        """The nearest frame to each that has been looked at. Its shot must have one."""
+        if self.glimpse:
+            return np.full(len(frames), self.glimpse.frame)
+        return self.clip.moment_frames[self.clip.moments_near(frames)]
+
+    def placed(self, frames: Integers) -> Placed:
+        """Their anchors."""
         moments = self.clip.moments_near(frames)
         first = int(moments.min())
 
@@ -53,14 +59,16 @@ class Reel:
 
         info, (side_bars, top_bars) = self.clip.media.info, rows("crops").T
         aspects = info.width / info.height * (1 - 2 * side_bars) / (1 - 2 * top_bars)
-        if reframings is None:
-            reframings = np.tile(self.reframing, (len(frames), 1))
-        return Placed(rows, aspects.astype(np.float32), reframings.astype(np.float32), self.region)
+        reframings = np.tile(np.array(self.reframing, np.float32), (len(frames), 1))
+        return Placed(functools.cache(rows), aspects.astype(np.float32), reframings, self.region)
 
-    def flows(self, first: int, stop: int) -> tuple[Floats, Floats]:
-        """Those samples' flow fields, and the camera's share of each."""
-        fields = unpack_flow(self.record.rows("flow", first, stop))
-        cameras = camera_flow(self.record.rows("cameras", first, stop), *fields.shape[1:3])
-        if self.reframing.is_flopped:
-            fields, cameras = (one[:, :, ::-1] * np.array((-1, 1), np.float32) for one in (fields, cameras))
-        return fields, cameras
+    def flow(self, first: int, stop: int) -> Floats:
+        """Those samples' fields."""
+        return self._as_shown(unpack_flow(self.record.rows("flow", first, stop)))
+
+    def camera_flow(self, first: int, stop: int) -> Floats:
+        """The camera's share of them."""
+        return self._as_shown(camera_flow(self.record.rows("cameras", first, stop), *FLOW_SIZE[::-1]))
+
+    def _as_shown(self, fields: Floats) -> Floats:
+        return fields[:, :, ::-1] * np.array((-1, 1), np.float32) if self.reframing.is_flopped else fields

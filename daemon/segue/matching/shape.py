@@ -4,7 +4,8 @@ import numpy as np
 
 from segue.arrays import Array, Floats
 from segue.matching.canvas import Placed, centres_and_sizes, place_in_words, resampled
-from segue.matching.kind import Cues, Parts, StillKind, at_least, nearness, ratio, unit_rows
+from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
+from segue.matching.still import StillKind
 
 SIDE = 32
 # The outline is kept in a square that reaches this many of its sizes each way. A size is a distance from its centre.

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from segue.arrays import Array, Floats
+from segue.arrays import Array, Floats, Integers
 from segue.matching.canvas import Placed, place_in_words
-from segue.matching.kind import Cues, Parts, StillKind, at_least, nearness, ratio, unit_rows
+from segue.matching.clip import Side
+from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
+from segue.matching.reel import Reel
 from segue.matching.shape import locate_objects
+from segue.matching.still import StillKind
 
 _WIDTH, _FOLDS = 384, 3
 # Cosines: pictures with nothing in common, and two of one kind of thing.
@@ -21,6 +24,9 @@ class Subject(StillKind):
 
     def followed(self, placed: Placed) -> Array:
         return placed.rows("objects")
+
+    def cue_frames(self, reel: Reel, side: Side) -> Integers:
+        return reel.clip.cut_frames(side)
 
     def see(self, placed: Placed) -> Cues:
         embeddings, masks = placed.rows("embeddings").astype(np.float32), placed.rows("objects")

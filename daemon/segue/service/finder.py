@@ -8,10 +8,10 @@ from segue.analysis.geometry import Region
 from segue.errors import MediaError, OutOfRangeError
 from segue.matching.clip import Point
 from segue.matching.exact import Refiner
-from segue.matching.kind import StillKind
 from segue.matching.match import Answer, Match, Query, Wish, no_good_matches
 from segue.matching.reel import Glimpse
 from segue.matching.scope import Scope
+from segue.matching.still import StillKind
 from segue.service.engine import Engine
 from segue.service.jobs import Inspect, Sight
 from segue.service.pool import Lane
