@@ -38,7 +38,7 @@ class FilmFrames:
         self._empty = [photo for photo in photos if not photo.labels.any()]
         self._singles = [photo for photo in self._peopled if len(_people(photo.labels)) == 1]
         self._groups = [photo for photo in self._peopled if len(_people(photo.labels)) > 1]
-        self._with_objects = [photo for photo in photos if _large_objects(photo)]
+        self._with_objects = [photo for photo in photos if large_objects(photo)]
         self._flags = {id(photo): _flags(photo) for photo in photos}
 
     def make(self, size: Size) -> Scene:
@@ -65,7 +65,7 @@ class FilmFrames:
 
     def _object(self, size: Size) -> Scene:
         photo = self._pick(self._with_objects)
-        masks = _large_objects(photo)
+        masks = large_objects(photo)
         rows, columns = np.nonzero(masks[self._random.integers(len(masks))])
         extent = max(np.ptp(rows), np.ptp(columns) * size[1] / size[0]) * self._random.uniform(1, 2.5)
         height = min(max(extent, 110), 1.2 * len(photo.rgb))
@@ -168,7 +168,7 @@ class FilmFrames:
         return (picture.clip(0, 1) * 255).round().astype(np.uint8)
 
 
-def _large_objects(photo: Photo) -> list[Array]:
+def large_objects(photo: Photo) -> list[Array]:
     return [mask for name, mask in photo.objects if name not in _SCENERY and mask.mean() > 0.01]
 
 
@@ -176,7 +176,7 @@ def _flags(photo: Photo) -> Bytes:
     flags = np.full(photo.labels.shape, 0 if photo.has_all_objects else OBJECT_UNKNOWN, np.uint8)
     for name, mask in photo.objects:
         flags[mask] = 0 if name == "dining table" else OBJECT_UNKNOWN
-    for mask in _large_objects(photo):
+    for mask in large_objects(photo):
         flags[mask] = OBJECT
     flags[photo.labels > 0] = OBJECT | POSE_UNKNOWN
     flags[np.isin(photo.labels, list(photo.keypoints))] = OBJECT

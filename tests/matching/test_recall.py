@@ -1,73 +1,108 @@
-"""Search over made-up analyses, for libraries larger than a test can index."""
-
-from contextlib import nullcontext
-from fractions import Fraction
+"""Search over made-up analyses."""
 
 import numpy as np
 import pytest
 
-from segue.library.catalogue import Media
+from segue.analysis.geometry import Reframing
 from segue.matching import pairs
-from segue.matching.clip import Point
-from segue.matching.corpus import Corpus
-from segue.matching.find import find_matches
-from segue.matching.framing import Framing
-from segue.matching.kind import unit_rows
-from segue.matching.match import Query, Wish
+from segue.matching.exact import Refiner
+from segue.matching.kind import Cues, unit_rows
+from segue.matching.kinds import KINDS, kinds_named
+from segue.matching.match import Wish
+from segue.matching.recall import CueIndex
 from segue.matching.scope import Scope
-from segue.media.info import MediaInfo
-from segue.media.timecode import Clock
+from tests.matching.made_up import Library, Take, figures
 
-WISH = Wish(Framing(), top=10, everything=False)
+WISH = Wish(kinds_named("framing"), top=10)
 
 
-class Take:
-    """One shot of one person. Takes with the same `setup` look alike."""
-
-    def __init__(self, name, setup, left, width, top, moments):
-        people = np.zeros((moments, 48, 96), np.uint8)
-        people[:, top:, left : left + width] = 1
-        self.media = Media(name, MediaInfo(Clock(Fraction(24)), 24 * moments, 1920, 1080, True, ""))
-        self.arrays = {
-            "shot_starts": np.array([0]),
-            "marks": np.zeros(24 * moments, np.uint8),
-            "moment_frames": 24 * np.arange(moments),
-            "crops": np.zeros((moments, 2)),
-            "people": people,
-            "heads": (people > 0) & (np.arange(48) < top + 10)[:, None],
-            "embeddings": np.tile(unit_rows(np.random.default_rng(setup).normal(size=384)), (moments, 1)),
-            "flow_known": np.empty(0),
-        }
-
-    def rows(self, name, start=0, stop=None):
-        return self.arrays[name][start:stop]
+def names(matches):
+    return [match.found.clip.media.id for match in matches]
 
 
 @pytest.fixture(scope="module")
 def library():
     random = np.random.default_rng(0)
-    takes = [Take(f"take {number}", 0, 30, 30, 8, moments=18) for number in range(50)]
-    takes += [Take(f"match {number}", 1, 31, 30, 10, moments=2) for number in range(3)]
-    takes += [Take(f"other {n}", 2 + n, *random.integers((0, 6, 22), (80, 16, 40)), moments=4) for n in range(300)]
-    corpus = Corpus()
-    for take in takes:
-        corpus.add(take.media, take)
-    return corpus, {take.media.id: take for take in takes}
+    takes = [Take(figures((30, 30, 8)), f"take {number}", 0, seconds=18) for number in range(50)]
+    takes += [Take(figures((31 + number, 30, 9)), f"match {number}", 1) for number in range(3)]
+    takes += [Take(figures(random.integers((0, 6, 26), (80, 16, 40))), f"other {n}", 2 + n, 4) for n in range(300)]
+    return Library(*takes)
 
 
-def test_a_match_is_found_once_from_behind_fifty_takes_of_the_query(library):
-    corpus, takes = library
-    query = Query(Point(corpus.clip("take 0"), 0))
-    answer = find_matches(corpus, query, WISH, Scope(), lambda name: nullcontext(takes[name]), lambda _: True)
-    assert [match.incoming.clip.media.id.split()[0] for match in answer.matches] == ["match"]
+def test_a_match_is_found_from_behind_fifty_takes_of_the_query_and_its_takes_form_one_row(library):
+    (match,) = library.find("take 0", WISH)
+    assert names([match, *match.takes]) == ["match 0", "match 1", "match 2"]
+
+
+def test_a_copy_is_no_take():
+    copy = Take(figures((30, 30, 8)), "copy", 1)
+    original = Take(figures((31, 30, 8)), "original", 1, embeddings=copy.arrays["embeddings"][0])
+    (match,) = Library(Take(figures((30, 30, 8))), copy, original).find("take", WISH)
+    assert not match.takes
+
+
+def test_replaced_media_is_offered_as_it_now_is():
+    library = Library(Take(figures((30, 30, 8))), Take(figures((30, 30, 8)), "match", 1))
+    library.corpus.add((again := Take(figures(), "match", 1)).media, again)
+    assert library.find("take", WISH) == []
 
 
 @pytest.mark.parametrize("partition_above", [10**9, 1000])
 def test_pairs_list_two_setups_once_however_many_takes_they_have(library, monkeypatch, partition_above):
     monkeypatch.setattr(pairs, "_PARTITION_ABOVE", partition_above)
-    corpus, takes = library
-    search = pairs.PairSearch(corpus, Wish(Framing(), 500, False), Scope(), lambda _: None)
-    matches = search.run(list(map(corpus.clip, takes)), lambda name: nullcontext(takes[name])).matches
+    clips, wish = list(map(library.corpus.clip, library.takes)), Wish(WISH.kinds, 500)
+    matches = pairs.find_pairs(library.corpus, wish, Scope(), clips, library.open, lambda _: None).matches
     sides = [sorted(side.clip.media.id.split()[0] for side in (one.outgoing, one.incoming)) for one in matches]
     assert sides.count(["match", "take"]) == 1 and ["take", "take"] not in sides
-    assert [one.score for one in matches] == sorted((one.score for one in matches), reverse=True)
+    assert [one.score for one in matches] == pytest.approx(sorted((one.score for one in matches), reverse=True))
+
+
+def test_auto_takes_whichever_kinds_the_query_has():
+    panning = {"flow": lambda _: (0.6, 0)}
+    library = Library(
+        Take(figures((30, 30, 8)), **panning),
+        Take(name="pan", setup=1, **panning),
+        Take(figures((30, 30, 8)), "face", 2),
+    )
+    found = {match.found.clip.media.id: match.kind.name for match in library.find("take", Wish(kinds_named(""), 10))}
+    assert found == {"pan": "motion", "face": "framing"}
+
+
+def test_a_brief_shot_counts_for_less():
+    takes = (Take(name=str(seconds), setup=seconds, seconds=seconds, flow=lambda _: (0.6, 0)) for seconds in (1, 2, 3))
+    long, brief = Library(*takes).find("3", Wish(kinds_named("motion"), 10))
+    assert long.score > brief.score and brief.why.endswith("a brief shot")
+
+
+def test_a_flop_is_offered_only_on_request():
+    library = Library(Take(figures((10, 24, 8)), turn=1), Take(figures((62, 24, 8)), "mirrored", 1, turn=-1))
+    (match,) = library.find("take", Wish(WISH.kinds, 10, may_flop=True))
+    assert match.found.reframing == Reframing(is_flopped=True) and match.score > 0.8
+    assert "frame left" in match.why and match.why.endswith("flop it") and not library.find("take", WISH)
+
+
+def test_the_best_frame_is_found_between_moments():
+    passing = Take(figures((20, 24, 8)), "passing", 1, flow=lambda _: (16 / 9 / 4, 0))  # a cell a frame
+    passing.arrays["people"] = np.array([figures((20 + 24 * second, 24, 8)) for second in range(3)])
+    passing.arrays["objects"] = passing.arrays["people"] == 1
+    library = Library(Take(figures((53, 24, 8))), passing)
+    (match,) = library.find("take", Wish(kinds_named("shape"), 10, everything=True))
+    assert Refiner(library.corpus, Scope(), library.open).followed(match).found.frame == 33
+
+
+def test_a_punch_in_lines_the_two_up_and_shows_no_edge():
+    library = Library(Take(figures((40, 22, 6))), Take(figures((38, 20, 9)), "smaller", 1))
+    (match,) = library.find("take", WISH)
+    settled = Refiner(library.corpus, Scope(), library.open).settled(match, None)
+    zoom, across, down, _ = settled.found.reframing
+    assert 1.06 < zoom <= 1.15 and across == pytest.approx(3 / 96, abs=0.012) and abs(down) <= (zoom - 1) / 2
+    assert settled.score > match.score + 0.1 and f"punch in {zoom - 1:.0%}, move it right" in settled.why
+
+
+def test_fault_30_recall_gives_no_padding():
+    kind = KINDS["motion"]
+    index, vectors = CueIndex(kind), unit_rows(np.tri(2, kind.dimensions))
+    assert index.nearest(vectors[:1], 4)[0].rows.tolist() == []
+    index.add(np.arange(2), np.arange(2), Cues(np.arange(2), vectors, np.zeros(2, kind.detail)))
+    assert index.nearest(vectors[:1], 4)[0].rows.tolist() == [0, 1]
+    assert index.nearest(vectors[:1], 4, allowed=np.array([False, True]))[0].rows.tolist() == [1]

@@ -2,27 +2,18 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from segue.matching import framing, motion
-from segue.matching.kind import Cues, unit_rows
-from segue.matching.recall import CueIndex
+from segue.analysis.geometry import Reframing
+from segue.matching.clip import Side
+from segue.matching.kinds import KINDS
+from segue.matching.match import GOOD_SCORE
+from tests.matching.made_up import ACROSS, DOWN, Take, details, figures, parts, score
 
-FRAMING, MOTION = framing.Framing(), motion.Motion()
-
-
-def canvas(*boxes):
-    labels = np.zeros((framing.ROWS, framing.COLUMNS), np.uint8)
-    for label, (left, width, top) in enumerate(boxes, start=1):
-        labels[top:, left : left + width] = label
-    return labels
-
-
-def pack(labels, head_rows=slice(0, 15)):
-    heads = np.zeros(labels.shape, bool)
-    heads[head_rows] = labels[head_rows] > 0
-    return framing.pack_people(labels, heads)
+FRAMING, MOTION, ACTION, SHAPE, LIGHT, SUBJECT = (
+    KINDS[name] for name in "framing motion action shape light subject".split()
+)
 
 
 def instance_iou(first, second):
@@ -35,61 +26,132 @@ def instance_iou(first, second):
     return best / ((first > 0) | (second > 0)).sum()
 
 
-boxes = st.tuples(st.integers(0, 100), st.integers(1, 60), st.integers(0, 40))
-canvases = st.lists(boxes, min_size=1, max_size=4).map(lambda many: canvas(*many))
-fields = st.builds(
-    lambda seed, drift: (np.random.default_rng(seed).normal(size=(9, 16, 2)) * 0.2 + drift).astype(np.float16),
-    st.integers(0, 1000),
-    st.tuples(st.floats(-5, 5), st.floats(-5, 5)),
+def lamp(across, down, colour=(128, 128), level=200):
+    glow = 20 + level * np.exp(-((ACROSS - across) ** 2 + (DOWN - down) ** 2) / 0.03)
+    return np.dstack([glow, np.broadcast_to(colour, (*glow.shape, 2))]).astype(np.uint8)
+
+
+def jump(velocity, across=0.0):
+    return lambda _: ((abs(ACROSS - across) < 0.1) & (abs(DOWN) < 0.3))[..., None] * velocity
+
+
+boxes = st.tuples(st.integers(0, 80), st.integers(10, 60), st.integers(0, 30))
+casts = st.lists(boxes, min_size=1, max_size=3).map(lambda many: figures(*many))
+shares = st.floats(-0.4, 0.4)
+takes = st.builds(
+    lambda people, at, velocity, setup, size: Take(
+        people, setup=setup, size=size, colours=lamp(*at), flow=jump(velocity, at[0])
+    ),
+    casts,
+    st.tuples(shares, shares),
+    st.tuples(st.floats(-3, 3), st.floats(-3, 3)),
+    st.integers(0, 2),
+    st.sampled_from([(1920, 1080), (1080, 1920), (2048, 858)]),
 )
+picture_kinds = st.sampled_from([kind for kind in KINDS.values() if kind.is_picture])
 
 
-@given(canvases, canvases)
-def test_framing_is_instance_iou(first, second):
-    packed = pack(first), pack(second)
-    parts = FRAMING.parts(*packed)
-    assert parts["silhouettes"] * parts["people"] == pytest.approx(instance_iou(first, second))
-    assert parts == FRAMING.parts(*packed[::-1]) and all(0 <= part <= 1 for part in parts.values())
-    assert np.array_equal(FRAMING.sketch(packed[0]), first)
+@given(casts, casts)
+def test_framing_holds_the_papers_instance_iou(first, second):
+    both = details(FRAMING, Take(first), Take(second))
+    found = FRAMING.parts(*both)
+    wanted = instance_iou(*map(FRAMING.sketch, both))
+    assert (found["silhouettes"] * found["people"])[0] in (pytest.approx(wanted), pytest.approx(0.6 * wanted))
+    assert wanted == pytest.approx(instance_iou(first, second), abs=0.13)
+
+
+@given(picture_kinds, takes, takes)
+def test_parts_are_shares_and_nothing_beats_a_frames_own_likeness(kind, first, second):
+    assume(all(map(len, both := details(kind, first, second))))
+    assert all(0 <= part[0] <= 1 for part in kind.calibrated_parts(*both).values())
+    assert score(kind, first, first) >= score(kind, first, second) - 0.02
+    assert kind.why(*both)
+
+
+@given(picture_kinds, takes, takes)
+def test_flopping_both_sides_changes_no_score(kind, first, second):
+    assume(all(map(len, both := details(kind, first, second))))
+    flopped = [
+        take.detail(kind, side, reframing=Reframing(is_flopped=True))
+        for take, side in ((first, Side.OUTGOING), (second, Side.INCOMING))
+    ]
+    for name, part in kind.parts(*flopped).items():
+        assert part == pytest.approx(kind.parts(*both)[name], abs=0.08), name
 
 
 def test_one_person_does_not_match_two_in_the_same_outline():
-    one, two = pack(canvas((20, 40, 5))), pack(canvas((20, 20, 5), (40, 20, 5)))
-    assert FRAMING.parts(one, two) == {"silhouettes": 1, "people": 0.5, "heads": 1}
-    assert FRAMING.why(one, two).startswith("one person to two people, frame left")
+    one, two = Take(figures((10, 40, 5))), Take(figures((10, 20, 5), (30, 20, 5)))
+    assert parts(FRAMING, one, two)["silhouettes"] == 1 and score(FRAMING, one, two) < GOOD_SCORE
+    assert FRAMING.why(*details(FRAMING, one, two)).startswith("one person to two people in close-up, frame left")
 
 
-def test_a_head_must_meet_a_head():
-    figure = canvas((20, 40, 0))
-    same, lower, headless = (FRAMING.score(pack(figure), pack(figure, slice(*rows))) for rows in ((15,), (5, 20), (0,)))
-    assert 1 == same > lower > FRAMING.good_score >= headless
+def test_a_face_matches_neither_a_back_nor_a_look_the_other_way():
+    right, left, back = (Take(figures((30, 24, 5)), turn=turn) for turn in (1, -1, None))
+    assert score(FRAMING, right, right) > 0.8 and "both face right" in FRAMING.why(*details(FRAMING, right, right))
+    assert max(score(FRAMING, right, left), score(FRAMING, Take(figures((30, 24, 5))), back)) < GOOD_SCORE
 
 
-@given(fields, fields)
-def test_motion_scores_are_shares_and_a_reversed_move_scores_nothing(first, second):
-    assert all(0 <= part <= 1 for part in MOTION.parts(first, second).values())
-    assert MOTION.score(first, second) == pytest.approx(MOTION.score(second, first))
-    assert MOTION.score(first, first) > MOTION.score(first, first * 3) > MOTION.score(first, -first) == 0
+def test_what_lies_outside_the_querys_frame_does_not_count():
+    narrow = Take(figures((32, 32, 5)), size=(1080, 1080))
+    wide = Take(figures((40, 16, 5), (0, 12, 5)), size=(2160, 1080))
+    assert parts(FRAMING, narrow, wide)["silhouettes"] > 0.95 > 0.7 > parts(FRAMING, wide, narrow)["silhouettes"]
+
+
+def test_a_move_must_carry_on_as_it_meets_the_cut():
+    def curving(rate, at_cut=1):
+        return Take(flow=lambda second: (np.cos(rate * (second - at_cut)), np.sin(rate * (second - at_cut))))
+
+    same, straight, other_way = (score(MOTION, curving(2), curving(rate)) for rate in (2, 0, -2))
+    assert same > 0.9 and same > straight > other_way > score(MOTION, curving(2), curving(2, at_cut=1.8))
+    assert score(MOTION, curving(0), Take(flow=lambda _: (-1, 0))) == 0
+
+
+def test_a_clips_speed_and_direction_of_play_count():
+    take = Take(flow=lambda _: (0.5, 0))
+    assert take.detail(MOTION, speed=-2)["velocities"][0, 0] == pytest.approx((-1, 0), abs=0.02)
+    assert not len(take.detail(MOTION, speed=0))
 
 
 @pytest.mark.parametrize(
-    ("flow", "words"),
+    ("field", "words"),
     [
-        (lambda x, y: (-1 + 0 * x, 0 * y), "frame moves left"),
-        (lambda x, y: (0 * x, -1 + 0 * y), "frame moves up"),
-        (lambda x, y: (x, y), "push in"),
-        (lambda x, y: (-y, x), "turn clockwise"),
-        (lambda x, y: (1.0 * (abs(x) < 0.2), 0 * y), "something moves right"),
+        ((-1, 0), "frame moves left"),
+        ((0, -1), "frame moves up"),
+        (np.dstack([1.8 * ACROSS, DOWN]), "push in"),
+        (np.dstack([-DOWN, 1.8 * ACROSS]), "turn clockwise"),
+        (jump((1, 0))(0), "something moves right"),
     ],
 )
-def test_motion_is_put_in_words(flow, words):
-    field = np.stack(flow(*np.meshgrid(np.linspace(-0.88, 0.88, 16), np.linspace(-0.47, 0.47, 9))), axis=2)
-    assert words in MOTION.why(field, field)
+def test_motion_is_put_in_words(field, words):
+    take = Take(flow=lambda _: field)
+    assert words in MOTION.why(*details(MOTION, take, take))
 
 
-def test_fault_30_recall_gives_no_padding():
-    index, vectors = CueIndex(3), unit_rows(np.array([[1, 0, 0], [1, 1, 0]]))
-    assert index.nearest(vectors[:1], 4)[0].rows.tolist() == []
-    index.add(np.arange(2), Cues(np.arange(2), vectors, list(vectors)))
-    assert index.nearest(vectors[:1], 4)[0].rows.tolist() == [0, 1]
-    assert index.nearest(vectors[:1], 4, allowed=np.array([False, True]))[0].rows.tolist() == [1]
+def test_action_is_seen_apart_from_the_camera():
+    query, match = Take(flow=jump((0, -1)), camera=(0.6, 0)), Take(flow=jump((0, -1)), camera=(-0.3, 0.2))
+    same_pan = Take(flow=jump((0, 1)), camera=(0.6, 0))
+    assert score(ACTION, query, match) > 0.9 > 0.1 > score(ACTION, query, same_pan)
+    assert ACTION.why(*details(ACTION, query, match)).startswith("the subject moves up, frame centre")
+    assert not len(Take(camera=(0.6, 0)).detail(ACTION))
+
+
+def test_shape_goes_by_outline_place_and_size():
+    def bar(length, thickness, across=0):
+        down, along = np.ogrid[-24:24, -48:48]
+        return Take(objects=(abs(along - across) < length) & (abs(down) < thickness))
+
+    bone = bar(24, 4)
+    assert score(SHAPE, bone, bar(23, 4, 1)) > 0.8 and "a long shape" in SHAPE.why(*details(SHAPE, bone, bone))
+    assert max(score(SHAPE, bone, other) for other in (bar(4, 22), bar(10, 10), bar(12, 2, 30))) < GOOD_SCORE
+
+
+def test_light_goes_by_where_it_sits_before_its_level_and_colour():
+    query = Take(colours=lamp(-0.25, -0.2, (140, 160)))
+    dimmer, blue = Take(colours=lamp(-0.25, -0.2, (140, 160), 150)), Take(colours=lamp(-0.25, -0.2, (128, 95)))
+    assert score(LIGHT, query, dimmer) > score(LIGHT, query, blue) > score(LIGHT, query, Take(colours=lamp(0.25, 0.2)))
+    assert LIGHT.why(*details(LIGHT, query, dimmer)).startswith("brightest at the top left, both amber")
+    assert not len(Take().detail(LIGHT))
+
+
+def test_subject_goes_by_the_embedding():
+    assert score(SUBJECT, Take(), Take(name="other")) > 0.7 > 0.2 > score(SUBJECT, Take(), Take(name="x", setup=1))

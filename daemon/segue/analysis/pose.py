@@ -9,6 +9,8 @@ NOSE, EYES, LEFT_EAR, RIGHT_EAR, BODY = 0, slice(1, 3), 3, 4, slice(5, None)
 MIRRORED_POINTS = (0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 14, 13, 16, 15)
 LAYOUT_SHAPE = (3, 3, LAYOUT_CHANNELS := 12)
 POSED_PEOPLE = 3
+SEEN = 0.25, 0.5
+"""The confidence under which a point is out of view, and that over which it is in view."""
 
 
 def find_points(field: Floats, people: Bytes) -> Floats:

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from segue.analysis.pose import BODY, EYES, LAYOUT_SHAPE, LEFT_EAR, MIRRORED_POINTS, NOSE, POSED_PEOPLE, RIGHT_EAR
+from segue.analysis.pose import BODY, EYES, LAYOUT_SHAPE, LEFT_EAR, MIRRORED_POINTS, NOSE, POSED_PEOPLE, RIGHT_EAR, SEEN
 from segue.arrays import Array, Flags, Floats
 from segue.matching.canvas import Placed, centres_and_sizes, coverage, place_in_words
 from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
@@ -14,8 +14,6 @@ CANVAS = ROWS, COLUMNS = 40, 96
 _BLOCKS = (8, 5, 12, 8)
 _SMALLEST_CAST = 0.025 * ROWS * ROWS
 _SMALLEST_HEAD = 2
-# A point that the heads are this sure of is in view.
-_SEEN = 0.25, 0.5
 _PAIRINGS = np.array(list(itertools.permutations(range(POSED_PEOPLE))))
 _COUNTS = ("one person", "two people", "three people or more")
 _SHOT_SIZES = ((0.11, "close-up"), (0.05, "medium shot"), (0, "wide shot"))
@@ -52,7 +50,7 @@ class Framing(StillKind):
         people = (shares == shares.max(axis=1, keepdims=True)) & (shares.sum(axis=1, keepdims=True) > 0.5)
         points, layouts, flopped = placed.rows("points").astype(np.float32), placed.rows("layouts"), placed.is_flopped
         points[flopped], layouts[flopped] = points[flopped][:, :, MIRRORED_POINTS], layouts[flopped][:, :, :, ::-1]
-        points = np.concatenate([placed.places(points[..., :2]), np.interp(points[..., 2:], _SEEN, (0, 1))], axis=3)
+        points = np.concatenate([placed.places(points[..., :2]), np.interp(points[..., 2:], SEEN, (0, 1))], axis=3)
         cues = self.cues_where(
             people.sum(axis=(1, 2, 3)) >= _SMALLEST_CAST,
             painted.sum(axis=1).reshape(-1, *_BLOCKS).sum(axis=(2, 4)).reshape(-1, self.dimensions),

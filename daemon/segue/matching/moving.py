@@ -65,9 +65,7 @@ class MovingKind(Kind):
         # Shake, and an estimate that is lost, point another way in each third.
         is_steady = (speed_of(mean) >= _LEAST_STEADINESS * speed_of(velocities).mean(axis=1)) & (_dot(at_cut, mean) > 0)
         is_known = (found.mean(axis=1) >= _LEAST_KNOWN) & (found[:, 1:].min(axis=1) > 0.1)
-        change = towards * (velocities[:, 2] - velocities[:, 0])
-        scale = np.maximum(speed_of(at_cut), 0.7 * speed_of(mean)) * speed_of(at_cut) + 1e-9
-        course = np.stack([_dot(change, at_cut), _dot(change, at_cut[..., ::-1] * (-1, 1))], axis=1) / scale[:, None]
+        course = _course(velocities[:, 1 - towards], velocities[:, 1 + towards])
         at_cut *= (is_steady & is_known)[:, None, None]
         return self.describe(reel, at_cut, np.einsum("t,nt...->n...", _TO_THE_CUT, others), course)
 
@@ -107,6 +105,13 @@ def pace_in_words(outgoing: Array, incoming: Array) -> str:
         abs(veer) > 0.25
     )
     return f"{' and '.join([pace, *trends])}; directions agree {direction_part(first, second)[0]:.0%}"
+
+
+def _course(earlier: Floats, later: Floats) -> Floats:
+    first, last = speed_of(earlier), speed_of(later)
+    slack = 0.05 * (first + last) + 1e-6
+    veer = np.arctan2(_dot(later, earlier[..., ::-1] * np.array((-1, 1), np.float32)), _dot(later, earlier))
+    return np.stack([np.log((last + slack) / (first + slack)), veer], axis=1)
 
 
 def _dot(first: Floats, second: Floats) -> Floats:
