@@ -1,0 +1,92 @@
+"""The Match Cutting paper's way: Instance IoU of centre frames, and the cosine of whole shots' mean flow.
+
+Segue's networks stand in for Mask R-CNN. Bars are cropped off first, which the paper does not do and only helps it.
+"""
+
+import functools
+import itertools
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from benchmarks.quality.cases import Case, CaseSet, Filmed
+from segue.analysis.contents import contents
+from segue.analysis.device import best_device
+from segue.analysis.networks import Networks
+from segue.analysis.record import MAKERS
+from segue.arrays import Array, Bytes
+from segue.home import Home
+
+KINDS = ("framing", "motion", "action")
+_FLOW_SIZE = (256, 144)
+_FLOW_STEP = 4
+_UNCHANGED = 0.2
+
+
+def rankings(case_set: CaseSet, folder: Path) -> Iterator[list[str]]:
+    """For each case. Every shot of the query's own photo is dropped as a near-duplicate."""
+    is_framing = case_set.kind == "framing"
+    describe, compare = (_centre_people, instance_iou) if is_framing else (_mean_flow, _cosine)
+    kept = folder / "paper" / (f"people {zlib.crc32(MAKERS['people'].encode()):08x}" if is_framing else "flow")
+
+    @functools.cache
+    def described(name: str) -> Array:
+        path = (kept / name).with_suffix(".npy")
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            np.save(path, describe(folder / name, case_set.shots[name]))
+        return np.load(path)
+
+    def ranking(case: Case) -> list[str]:
+        source = case_set.shots[case.query].source
+        others = [name for name in case_set.scope(case) if case_set.shots[name].source != source]
+        scores = {name: compare(described(case.query), described(name)) for name in others}
+        return sorted((name for name in others if scores[name] > 0), key=lambda name: -scores[name])
+
+    return map(ranking, case_set.cases)
+
+
+def instance_iou(one: Bytes, other: Bytes) -> float:
+    """People are paired so as to overlap most, and what they share is divided by the union of everyone."""
+    shape = (int(one.max()) + 1, int(other.max()) + 1)
+    cells = np.ravel_multi_index((one.ravel(), other.ravel()), shape)
+    shared = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)[1:, 1:]
+    return float(shared[linear_sum_assignment(shared, maximize=True)].sum() / max(((one > 0) | (other > 0)).sum(), 1))
+
+
+def _cosine(one: Array, other: Array) -> float:
+    return float(np.vdot(one, other) / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-9))
+
+
+@functools.cache
+def _networks() -> Networks:
+    return Networks(Home.of_user().models, best_device())
+
+
+def _pictures(path: Path, shot: Filmed, numbers: range) -> Iterator[Bytes]:
+    with av.open(str(path)) as container:
+        for number, frame in zip(range(numbers.stop), container.decode(video=0), strict=False):
+            if number in numbers:
+                yield frame.to_ndarray(format="rgb24")[shot.bar_rows : frame.height - shot.bar_rows].astype(np.uint8)
+
+
+def _centre_people(path: Path, shot: Filmed) -> Array:
+    centre = shot.frames // 2
+    return contents(list(_pictures(path, shot, range(centre, centre + 1))), _networks())["people"][0]
+
+
+def _mean_flow(path: Path, shot: Filmed) -> Array:
+    pictures = _pictures(path, shot, range(0, shot.frames, _FLOW_STEP))
+    greys = [
+        cv2.resize(cv2.cvtColor(one, cv2.COLOR_RGB2GRAY), _FLOW_SIZE, interpolation=cv2.INTER_AREA) for one in pictures
+    ]
+    total = np.zeros((*_FLOW_SIZE[::-1], 2), np.float32)
+    for before, after in itertools.pairwise(greys):
+        if cv2.absdiff(before, after).mean() > _UNCHANGED:
+            total += cv2.calcOpticalFlowFarneback(before, after, np.empty_like(total), 0.5, 3, 15, 3, 5, 1.2, 0)
+    return cv2.resize(total / (len(greys) - 1), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
