@@ -87,7 +87,7 @@ def motion_cases(material: Material, random: Generator) -> Iterator[Draft]:
 
 def action_cases(material: Material, random: Generator) -> Iterator[Draft]:
     for number, gesture in enumerate(_distinct_gestures(random, slide_share=1)):
-        shot = functools.partial(action_shot, material, random, *any_spot(random))
+        shot = functools.partial(_plain_action_shot, material, random, any_spot(random))
         camera = other_camera = any_steady_move(random)
         while _agreement(camera, other_camera) > 0.3:
             other_camera = any_steady_move(random)
@@ -102,6 +102,13 @@ def action_cases(material: Material, random: Generator) -> Iterator[Draft]:
             "another course": shot(gesture.move(-1), other_camera, avoid),
         }
         yield Draft(str(gesture), query, planted, look_alikes, _rival_test(planted, _actor_flow, 0.42))
+
+
+def _plain_action_shot(
+    material: Material, random: Generator, spot: tuple[complex, float], move: Move, camera: Move, avoid: set[int]
+) -> Shot:
+    offered = [action_shot(material, random, *spot, move, camera, avoid) for _ in range(10)]
+    return max(offered, key=staging.standing_out)
 
 
 def _distinct_gestures(random: Generator, slide_share: float) -> list[Gesture]:

@@ -48,15 +48,17 @@ def on_backdrop(thing: Thing, placement: Placement, material: Material, random: 
     others = [one for one in material.empty_photos if one.source not in avoid | {thing.picture.source}]
     backdrops = [pick(others, random).defocused for _ in range(5)]
     offered = [Shot(one, any_window(one, random), actor=Actor(thing, placement)) for one in backdrops]
+    return max(offered, key=standing_out)
 
-    def contrast(shot: Shot) -> float:
-        behind = replace(shot, actor=None).draw(shot.placement, placement, MAP_SIZE)[
-            on_screen(thing.mask, placement) > 0
-        ]
-        differences = np.linalg.norm(thing.picture.rgb[thing.mask] - behind.mean(axis=0), axis=1)
-        return min(float(np.quantile(differences, 0.25)), _AMPLE_CONTRAST)
 
-    return max(offered, key=contrast)
+def standing_out(shot: Shot) -> float:
+    """How far most of the actor's colours are from what lies behind it, up to what is ample."""
+    if not shot.actor:
+        return 0
+    thing, placement = shot.actor.thing, shot.actor.placement
+    behind = replace(shot, actor=None).draw(shot.placement, placement, MAP_SIZE)[on_screen(thing.mask, placement) > 0]
+    differences = np.linalg.norm(thing.picture.rgb[thing.mask] - behind.mean(axis=0), axis=1)
+    return min(float(np.quantile(differences, 0.25)), _AMPLE_CONTRAST)
 
 
 def reframed(shot: Shot, change: Placement) -> Shot:
