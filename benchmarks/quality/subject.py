@@ -13,7 +13,7 @@ from benchmarks.quality.geometry import ASPECT, Placement
 from benchmarks.quality.material import Material, Picture
 from benchmarks.quality.shots import Shot
 from benchmarks.quality.staging import CASES, Draft
-from benchmarks.quality.subjects import ARE_FACES, ARE_FIGURES, AT_ALL, PLAINLY
+from benchmarks.quality.subjects import ARE_FACES, ARE_FIGURES, AT_ALL, LOST_IN_CROPPING, PLAINLY
 
 Box = tuple[complex, float]
 """Centre and height."""
@@ -24,6 +24,7 @@ def subject_cases(material: Material, random: Generator) -> Iterator[Draft]:
     shown = {name: [photos[one] for one in numbers if one in photos] for name, numbers in PLAINLY.items()}
     pairs = [(name, ones[at : at + 2]) for name, ones in shown.items() for at in (0, 2) if len(ones) >= at + 2]
     pairs = [pairs[rank] for rank in random.permutation(len(pairs))]
+    pairs = [pair for pair in pairs if pair[0] not in LOST_IN_CROPPING]
     # Only an outline says where a subject is, and so which frame is right.
     pairs.sort(key=lambda pair: not all(_outlined(one, pair[0]) for one in pair[1]))
     for number, (name, pictures) in enumerate(pairs[:CASES]):

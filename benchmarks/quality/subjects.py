@@ -7,10 +7,12 @@ subject plainly. Those after it show enough of it, or of something like it, to b
 PHOTO_COUNT = 364
 GHOSTLY = {362}
 """COCO outlines a person who can hardly be seen."""
+LOST_IN_CROPPING = {"kite"}
+"""A frame around the figure leaves the subject out."""
 _OF_FIGURES = {
     "tennis": "23 35 76 107 162 163 211 219 228 242 142 320 20 41 | 16 40 133 135 222 256 277 322 326 352 198",
     "skiing": "4 113 144 160 173 291 298 311 123 325 332 | 2 45 118 154 197 315 259",
-    "surfing": "29 105 214 254 316 | 32 202 208 91 245 27",
+    "surfing": "29 105 214 254 316 | 32 202 208 91 245 27 244",
     "skateboarding": "8 102 119 243 156 96 62 88 | 57 92 97 150 153 165 186 191 252 268 192",
     "baseball": "175 343 350 178 346 51 | 185 130 82 271 340 65 198 166 48",
     "kite": "244 307 | 5 204 203 27 170 192",
