@@ -60,7 +60,7 @@ class Take:
             "shot_starts": np.array([0]),
             "marks": np.zeros(24 * seconds, np.uint8),
             "moment_frames": 24 * np.arange(seconds),
-            "flow": pack_flow(np.array(fields, float) + camera),
+            "flow": pack_flow(np.array(fields, float)),
             "cameras": np.tile([camera, (0, 0), (0, 0)], (len(fields), 1, 1)),
             "flow_known": np.ones(len(fields), bool),
         }

@@ -4,9 +4,10 @@ import functools
 
 import numpy as np
 
-from segue.arrays import Array, Floats
+from segue.arrays import Floats
 
-_GUESSES = 64
+_DRAWS = np.random.default_rng(0).random((48, 3))
+_LOCKED_OFF = np.zeros((3, 2), np.float32)
 # In picture heights a second. The estimator's error grows with the speed.
 _TOLERANCE, _TOLERANCE_PER_SPEED = 0.02, 0.06
 _LOCKED_OFF_BONUS = 1.25
@@ -26,26 +27,34 @@ def camera_flow(cameras: Floats, rows: int, columns: int) -> Floats:
 
 def fit_camera(field: Floats, evidence: Floats) -> Floats:
     """`evidence` is how far each cell's flow can be believed, from 0 to 1."""
-    places, flows = _places(*evidence.shape), field.reshape(-1, 2)
-    # The subject is usually in the middle, and may fill more of a close-up than the background does.
-    weights = (evidence.ravel() + 1e-3) * (0.15 + np.square(2 * np.abs(places[:, 1:]).max(axis=1)))
-    picks = np.random.default_rng(0).choice(
-        len(flows), (_GUESSES, 3), p=weights.astype(float) / weights.sum(dtype=float)
-    )
+    places, flows, weights = _places(*evidence.shape), field.reshape(-1, 2), _weights(evidence)
+    picks = np.searchsorted(np.cumsum(weights) / weights.sum(), _DRAWS).clip(0, len(flows) - 1)
     guesses = _solve(places[picks], flows[picks], np.ones(picks.shape, np.float32))
     guesses[0] = 0
-    tolerance = _TOLERANCE + _TOLERANCE_PER_SPEED * np.median(np.linalg.norm(flows, axis=1))
-
-    def agreement(cameras: Floats) -> Array:
-        misses = np.square(flows.T - cameras.mT @ places.T).sum(axis=-2) / np.float32(tolerance**2)
-        return weights * np.square(np.maximum(1 - misses / 4, 0))
-
-    support = agreement(guesses).sum(axis=1)
+    tolerance = _TOLERANCE + _TOLERANCE_PER_SPEED * float(np.median(np.hypot(*flows.T)))
+    support = _agreement(guesses, field, tolerance) @ weights
     support[0] *= _LOCKED_OFF_BONUS
-    camera = guesses[support.argmax()]
-    for _ in range(3):
-        camera = _solve(places, flows, agreement(camera))
+    return refine_camera(field, evidence, guesses[support.argmax()], tolerance)
+
+
+def refine_camera(
+    field: Floats, evidence: Floats, camera: Floats = _LOCKED_OFF, tolerance: float = _TOLERANCE
+) -> Floats:
+    places, weights = _places(*evidence.shape), _weights(evidence)
+    for _ in range(2):
+        camera = _solve(places, field.reshape(-1, 2), weights * _agreement(camera, field, tolerance))
     return camera
+
+
+def _weights(evidence: Floats) -> Floats:
+    """The subject is usually in the middle, and may fill more of a close-up than the background does."""
+    outwards = 2 * np.abs(_places(*evidence.shape)[:, 1:]).max(axis=1)
+    return (evidence.ravel() + 1e-3) * (0.15 + np.square(outwards))
+
+
+def _agreement(cameras: Floats, field: Floats, tolerance: float) -> Floats:
+    misses = np.square(field.reshape(-1, 2).T - cameras.mT @ _places(*field.shape[:2]).T).sum(axis=-2)
+    return np.square(np.maximum(1 - misses / np.float32(4 * tolerance**2), 0))
 
 
 def _solve(places: Floats, flows: Floats, weights: Floats) -> Floats:

@@ -23,7 +23,7 @@ _PLACES = np.stack(np.meshgrid(np.linspace(-1.6, 1.6, COLUMNS), np.linspace(-0.8
 
 class Motion(MovingKind):
     name = "motion"
-    dimensions = ROWS * COLUMNS // 2 + 2
+    dimensions = ROWS * COLUMNS // 2 + 6
     detail = np.dtype(
         [("velocities", np.float16, (ROWS * COLUMNS, 2)), ("course", np.float32, 2), ("region", np.float32, 4)]
     )
@@ -42,7 +42,9 @@ class Motion(MovingKind):
         inside = velocities * _weights(regions[:1])
         return self.cues_where(
             speed_of(inside) >= _STILL_SPEED,
-            recall_vectors(_pooled(inside.reshape(-1, *GRID, 2), (3, 4)).reshape(len(inside), -1, 2)),
+            recall_vectors(
+                _pooled(inside.reshape(-1, *GRID, 2), (3, 4)).reshape(len(inside), -1, 2), *(0.2 * course.T)
+            ),
             velocities=velocities,
             course=course,
             region=regions,

@@ -11,11 +11,14 @@ from segue.matching.clip import Side
 from segue.matching.kind import Cues, Kind, at_least, nearness, unit_rows
 from segue.matching.reel import Reel
 
-_THIRD_SECONDS = 1 / 6
-# Where a straight line through the thirds, from the nearest to the farthest, meets the cut.
-_TO_THE_CUT = np.array([13, 4, -5], np.float32) / 12
+_SECONDS = 0.5
+_SAMPLES = 5
+# Half a frame, and a little more because moves ease in and out, which a line through them falls short of.
+_FRAMES_TO_THE_CUT = 0.9
 _LEAST_KNOWN = 0.6
-_LEAST_STEADINESS = 0.7
+_LEAST_STEADINESS = 0.75
+# Of a move's mean speed. A sample that is slower has no direction to speak of.
+_AT_REST = 0.15
 _DIRECTIONS = ("right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right")
 
 
@@ -39,35 +42,64 @@ class MovingKind(Kind):
         clip, clock = reel.clip, reel.clip.media.info.clock
         step, towards = sample_step(clock), 1 if side is Side.INCOMING else -1
         # In reverse, what leads into the cut is what follows the frame in the file.
-        third = towards * math.copysign(_THIRD_SECONDS, reel.speed) * float(clock.rate)
-        edges = (frames[:, None] + third * np.arange(4)) / step
-        first = max(math.floor(edges.min()), 0)
-        known = reel.record.rows("flow_known", first, max(math.ceil(edges.max()), first))
+        reach = towards * math.copysign(_SECONDS, reel.speed) * float(clock.rate) / step
+        starts = frames[:, None] / step + min(reach, 0)
+        samples = np.floor(starts).astype(np.intp) + np.arange(_SAMPLES)
+        first = max(int(samples.min()), 0)
+        known = reel.record.rows("flow_known", first, int(samples.max()) + 1)
         if not known.any() or not reel.speed:
             return self.no_cues()
-        starts, stops = np.minimum(edges[:, :-1], edges[:, 1:]), np.maximum(edges[:, :-1], edges[:, 1:])
-        samples = np.floor(starts).astype(np.intp)[..., None] + np.arange(3)
         rows = (samples - first).clip(0, len(known) - 1)
-        weights = (np.minimum(stops[..., None], samples + 1) - np.maximum(starts[..., None], samples)).clip(0)
+        weights = (np.minimum(starts + abs(reach), samples + 1) - np.maximum(starts, samples)).clip(0)
         weights *= known[rows] & (rows == samples - first)
-        weights *= clip.shots_of(samples * step) == clip.shots_of(frames)[:, None, None]
-        found = weights.sum(axis=2) * step / abs(third)
-        # The third nearest to a shot's end may straddle its cut, and is then taken from the next.
-        borrowed = found[:, 0] < 0.1
-        rows[borrowed, 0], weights[borrowed, 0] = rows[borrowed, 1], weights[borrowed, 1]
-        shares = (weights / np.maximum(weights.sum(axis=2, keepdims=True), 1e-6)).astype(np.float32)
-        velocities, others = (
-            np.einsum("nts,nts...->nt...", shares, values[rows])
-            for values in self.measure(reel, first, first + len(known))
-        )
-        velocities *= np.float32(reel.speed)
-        at_cut, mean = np.einsum("t,nt...->n...", _TO_THE_CUT, velocities), velocities.mean(axis=1)
-        # Shake, and an estimate that is lost, point another way in each third.
-        is_steady = (speed_of(mean) >= _LEAST_STEADINESS * speed_of(velocities).mean(axis=1)) & (_dot(at_cut, mean) > 0)
-        is_known = (found.mean(axis=1) >= _LEAST_KNOWN) & (found[:, 1:].min(axis=1) > 0.1)
-        course = _course(velocities[:, 1 - towards], velocities[:, 1 + towards])
-        at_cut *= (is_steady & is_known)[:, None, None]
-        return self.describe(reel, at_cut, np.einsum("t,nt...->n...", _TO_THE_CUT, others), course)
+        weights *= clip.shots_of(samples * step) == clip.shots_of(frames)[:, None]
+        is_known = weights.sum(axis=1) >= _LEAST_KNOWN * abs(reach)
+        # From the cut, in the direction of play.
+        seconds = ((samples + 0.5) * step - frames[:, None]) * np.sign(reel.speed) / float(clock.rate)
+        seconds = (seconds + towards * _FRAMES_TO_THE_CUT / float(clock.rate)).astype(np.float32)
+        weights = (weights * np.exp(-np.abs(seconds) / _SECONDS)).astype(np.float32)
+        velocities, others = (values[rows] for values in self.measure(reel, first, first + len(known)))
+        at_cut, course, steadiness, paces = _spiral(velocities * np.float32(reel.speed), seconds, weights)
+        at_cut *= (is_known & (steadiness >= _LEAST_STEADINESS))[:, None, None]
+        others_at_cut, _ = _line(others, seconds, weights * paces)
+        return self.describe(reel, at_cut, others_at_cut, course)
+
+
+def _spiral(velocities: Floats, seconds: Floats, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """A move as one pattern that gains speed and veers at steady rates.
+
+    Gives the move at the cut, those rates, how well that fits, and each sample's speed against the mean's, up to 1.
+    """
+    moves = velocities[..., 0] + 1j * velocities[..., 1]
+    mean = (moves * weights[..., None]).sum(axis=1) / (weights.sum(axis=1, keepdims=True) + np.float32(1e-9))
+    power = np.square(np.abs(mean)).sum(axis=1, keepdims=True) + np.float32(1e-12)
+    gains = (moves * mean.conj()[:, None]).sum(axis=2) / power
+    paces = np.abs(gains).clip(_AT_REST)
+    logs = np.stack([np.log(paces), np.angle(gains) * (paces > _AT_REST)], axis=2)
+    start, rates = _line(logs, seconds, weights * np.sqrt(paces.clip(0, 1)))
+    fitted = np.exp((start[:, None] + rates[:, None] * seconds[..., None]) @ np.array([1, 1j], np.complex64))
+    astray = np.square(np.abs(moves - fitted[..., None] * mean[:, None])).sum(axis=2)
+    whole = np.square(np.abs(moves)).sum(axis=2)
+    # Shake, and an estimate that is lost, point another way in each sample.
+    steadiness = (1 - (astray * weights).sum(axis=1) / ((whole * weights).sum(axis=1) + 1e-12)) * (
+        np.abs(rates[:, 1]) < 5
+    )
+    at_cut = mean * np.exp(start[:, :1].clip(None, 0.8) + 1j * start[:, 1:])
+    return (
+        np.stack([at_cut.real, at_cut.imag], axis=2),
+        rates,
+        steadiness,
+        paces.clip(0, 1) - np.float32(0.99 * _AT_REST),
+    )
+
+
+def _line(values: Floats, seconds: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The value at 0 and the slope of a line through each row's (samples, values)."""
+    shares = (weights / (weights.sum(axis=1, keepdims=True) + np.float32(1e-9)))[:, None]
+    middle = shares @ seconds[..., None]
+    offsets = seconds[:, None] - middle
+    slopes = (shares * offsets) @ values / ((shares * offsets**2).sum(axis=2, keepdims=True) + np.float32(2e-4))
+    return (shares @ values - slopes * middle)[:, 0], slopes[:, 0]
 
 
 def speed_of(velocities: Floats) -> Floats:
@@ -80,8 +112,8 @@ def direction_part(first: Floats, second: Floats) -> Floats:
 
 
 def course_part(query: Array, others: Array) -> Floats:
-    """A course is how much a move gains in speed, and how far it veers clockwise, in a third of a second."""
-    return at_least(0.4, nearness(np.linalg.norm(query["course"] - others["course"], axis=1), 0.6))
+    """A course is how fast the logarithm of a move's speed grows, and how fast it veers clockwise in radians."""
+    return at_least(0.4, nearness(np.linalg.norm(query["course"] - others["course"], axis=1), 1.6))
 
 
 def recall_vectors(velocities: Floats, *turns: Floats) -> Floats:
@@ -101,17 +133,8 @@ def pace_in_words(outgoing: Array, incoming: Array) -> str:
     pace = "at the same speed" if 0.8 < times < 1.25 else f"at {times:.1f} times the speed"
     courses = np.vstack([outgoing["course"], incoming["course"]])
     (gain, veer) = np.median([*courses, (0, 0)], axis=0)
-    trends = [("slowing", "gathering speed")[int(gain > 0)]] * int(abs(gain) > 0.25) + ["curving"] * int(
-        abs(veer) > 0.25
-    )
+    trends = [("slowing", "gathering speed")[int(gain > 0)]] * int(abs(gain) > 0.7) + ["curving"] * int(abs(veer) > 0.7)
     return f"{' and '.join([pace, *trends])}; directions agree {direction_part(first, second)[0]:.0%}"
-
-
-def _course(earlier: Floats, later: Floats) -> Floats:
-    first, last = speed_of(earlier), speed_of(later)
-    slack = 0.05 * (first + last) + 1e-6
-    veer = np.arctan2(_dot(later, earlier[..., ::-1] * np.array((-1, 1), np.float32)), _dot(later, earlier))
-    return np.stack([np.log((last + slack) / (first + slack)), veer], axis=1)
 
 
 def _dot(first: Floats, second: Floats) -> Floats:

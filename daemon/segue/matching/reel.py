@@ -64,11 +64,14 @@ class Reel:
 
     def flow(self, first: int, stop: int) -> Floats:
         """Those samples' fields."""
-        return self._as_shown(unpack_flow(self.record.rows("flow", first, stop)))
+        return self.camera_flow(first, stop) + self.own_flow(first, stop)
 
     def camera_flow(self, first: int, stop: int) -> Floats:
-        """The camera's share of them."""
         return self._as_shown(camera_flow(self.record.rows("cameras", first, stop), *FLOW_SIZE[::-1]))
+
+    def own_flow(self, first: int, stop: int) -> Floats:
+        """What is left of them without the camera's."""
+        return self._as_shown(unpack_flow(self.record.rows("flow", first, stop)))
 
     def _as_shown(self, fields: Floats) -> Floats:
         return fields[:, :, ::-1] * np.array((-1, 1), np.float32) if self.reframing.is_flopped else fields
