@@ -20,6 +20,7 @@ from benchmarks.quality.movement import action_cases, motion_cases
 from benchmarks.quality.pool import distractors
 from benchmarks.quality.shape import shape_cases
 from benchmarks.quality.shots import SOUND_RATE, Shot
+from benchmarks.quality.sound import Sounds, sound_cases, sound_distractors
 from benchmarks.quality.staging import Draft
 from benchmarks.quality.subject import subject_cases
 
@@ -31,19 +32,27 @@ MAKERS: dict[str, Callable[[Material, Generator], Iterator[Draft]]] = {
     "light": light_cases,
     "subject": subject_cases,
 }
+KINDS = (*MAKERS, "sound")
 _CASES_WITH_TAKES = (3, 10)
 _TAKES = 50
 _TAKE_SECONDS = 0.72
 _CASES_WITH_COPIES = range(0, 16, 2)
 
 
-def built(people: Path, footage: Path, folder: Path, half: str, kinds: list[str]) -> list[CaseSet]:
+def built(people: Path, footage: Path, packages: Path, folder: Path, half: str, kinds: list[str]) -> list[CaseSet]:
     if missing := [kind for kind in kinds if not (folder / f"{kind}.json").exists()]:
         material = Material.of_half(people, footage, half)
         pool = {f"pool/{rank:03}.mp4": one for rank, one in enumerate(distractors(material, _seeded(half, "pool")))}
         for kind in missing:
             print(f"Building the {kind} cases", file=sys.stderr)
-            case_set, shots = _planned(kind, material, pool, _seeded(half, kind))
+            random = _seeded(half, kind)
+            if kind == "sound":
+                sounds = Sounds.of_half(packages, footage, half)
+                heard = enumerate(sound_distractors(sounds, material, random))
+                own_pool = {f"sound/pool/{rank:03}.mp4": one for rank, one in heard}
+                case_set, shots = _planned(kind, list(sound_cases(sounds, material, random)), own_pool, random)
+            else:
+                case_set, shots = _planned(kind, list(MAKERS[kind](material, random)), pool, random)
             for name, shot in shots.items():
                 if name not in pool or not (folder / name).exists():
                     film(shot, folder / name)
@@ -56,9 +65,8 @@ def _seeded(half: str, purpose: str) -> Generator:
 
 
 def _planned(
-    kind: str, material: Material, pool: dict[str, Shot], random: Generator
+    kind: str, drafts: list[Draft], pool: dict[str, Shot], random: Generator
 ) -> tuple[CaseSet, dict[str, Shot]]:
-    drafts = list(MAKERS[kind](material, random))
     stems = [f"{kind}/{number:03}" for number in range(len(drafts))]
     look_alikes = [
         {f"{stem} {name}.mp4": staging.in_any_format(one, random) for name, one in draft.look_alikes.items()}

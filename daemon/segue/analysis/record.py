@@ -25,6 +25,7 @@ MAKERS = {
     "thumbnails": "jpeg-1",
     "embeddings": "facebook/dinov2-small",
     **dict.fromkeys(("people", "heads", "points", "layouts", "objects"), "facebook/dinov2-small+heads-2"),
+    "sound": "log-mel-1",
     "colours": "lab-1",
     "cameras": "dis-2",
 }

@@ -7,9 +7,12 @@ from segue.matching.kind import Kind
 from segue.matching.light import Light
 from segue.matching.motion import Motion
 from segue.matching.shape import Shape
+from segue.matching.sound import Sound
 from segue.matching.subject import Subject
 
-KINDS: dict[str, Kind] = {kind.name: kind for kind in (Framing(), Motion(), Action(), Shape(), Light(), Subject())}
+KINDS: dict[str, Kind] = {
+    kind.name: kind for kind in (Framing(), Motion(), Action(), Shape(), Light(), Subject(), Sound())
+}
 AUTO = "auto"
 CHOICES = (AUTO, *KINDS)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import logging
 import multiprocessing
 import os
@@ -126,6 +127,7 @@ def _identify(path: Path, report: Report) -> str:
 def _analyse(path: Path, arrays: Path, models: Path, cores: int, report: Report) -> MediaInfo:
     # torch takes seconds to load, and a run that finds nothing new should not wait for it.
     from segue.analysis.pipeline import analyse
+    from segue.analysis.sound import sound_rows
 
     networks = _networks(models)
     frames_done = 0
@@ -135,7 +137,7 @@ def _analyse(path: Path, arrays: Path, models: Path, cores: int, report: Report)
             ArrayWriter(arrays) as writer,
             contextlib.closing(analyse(video, networks, cores)) as made,
         ):
-            for rows_by_name in made:
+            for rows_by_name in itertools.chain(made, sound_rows(path, video.origin)):
                 for name, rows in rows_by_name.items():
                     writer.append(name, rows)
                 frames_done += len(rows_by_name.get("marks", ()))
