@@ -93,3 +93,9 @@ def pan(picture, speed, frames=48, size=(320, 180)):
             round(spare / 2 - step * (number - frames / 2)) for spare, step in zip((704, 460), speed, strict=True)
         )
         yield large[top : top + size[1], left : left + size[0]]
+
+
+def cube_rows(effect, points):
+    """The table of a 3D .cube LUT, in which red changes fastest."""
+    colours = np.indices([points] * 3).reshape(3, -1)[::-1].T / (points - 1)
+    return "\n".join(f"{red:.6f} {green:.6f} {blue:.6f}" for red, green, blue in effect(colours))

@@ -22,6 +22,7 @@ def test_every_array_is_stored_with_a_row_for_each_of_its_things(segue):
     rows = {name: len(stored(segue, path, name)) for name in MAKERS}
     assert rows["signatures"] == rows["marks"] == shots["frames"] == 280
     assert rows["flow"] == rows["flow_known"] == 93
+    assert rows["tone"] == 1
     assert rows["shot_starts"] == len(shots["shots"])
     assert {rows[name] for name in ("crops", "thumbnails", "embeddings", "people", "heads")} == {rows["moment_frames"]}
     assert rows["moment_frames"] > 10
@@ -69,3 +70,15 @@ def test_darkness_is_not_a_bar_and_does_not_end_one():
     candle = cv2.circle(np.zeros((252, 448), np.uint8), (224, 126), 60, 200, -1)
     assert find_crop(candle, Crop()) == Crop()
     assert find_crop(candle, Crop(0, 0.12)) == Crop(0, 0.12)
+
+
+@pytest.mark.parametrize("black", [0, 24, 32])
+@pytest.mark.parametrize("line", [14, 24, 32])
+def test_bars_are_cropped_with_burn_ins_in_both_and_a_watermark_across(towers, black, line):
+    picture = np.maximum(towers[..., 1], 60)
+    boxed = np.pad(picture, [(40, 40), (0, 0)], constant_values=black)
+    cv2.putText(boxed, "A001_C002_0714AB   SCENE 12 TAKE 3   01:00:00:00", (10, line), 0, 0.55, 255, 2)
+    cv2.putText(boxed, "I told you that we should never have come here", (20, 310 + line + 2), 0, 0.55, 255, 2)
+    cv2.line(boxed, (100, 350), (380, 0), 120, 14)
+    inside = find_crop(boxed, Crop(), is_flat=black > 0).apply(boxed)
+    assert inside.min() >= 60 and np.allclose(inside.shape, picture.shape, atol=2)

@@ -11,6 +11,8 @@ BACKBONE_REPOSITORY = "facebook/dinov2-small"
 BACKBONE_REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 BACKBONE_FILE = "model.safetensors"
 HEADS_FILE = Path(__file__).parent / "weights" / "people.safetensors"
+OVERLAYS_FILE = HEADS_FILE.with_name("overlays.safetensors")
+TONE_FILE = HEADS_FILE.with_name("tone.safetensors")
 # The heads were trained on exactly these tensors, and would answer nonsense on any others.
 _BACKBONE_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from segue.analysis.frames import Frame, shrink, shrink_to_area
 from segue.analysis.record import FLOW_SIZE, Mark, pack_flow, sample_step
-from segue.arrays import Array, Bytes
+from segue.arrays import Array, Bytes, Flags
 from segue.media.timecode import Clock
 
 _WORKING_PIXELS = 320 * 180
@@ -21,7 +21,7 @@ class FlowMeter:
         self._seconds = float(clock.seconds(sample_step(clock)))
         self._previous: Bytes | None = None
 
-    def measure(self, frames: list[Frame], marks: Bytes) -> dict[str, Array]:
+    def measure(self, frames: list[Frame], marks: Bytes, hidden: list[Flags | None]) -> dict[str, Array]:
         fields, known = [], []
         for frame, mark in zip(frames, marks.tolist(), strict=True):
             if mark & _BREAKS_FLOW:

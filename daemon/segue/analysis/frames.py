@@ -7,23 +7,27 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from segue.analysis.grade import Grade
+from segue.analysis.grading import graded_luma
 from segue.analysis.letterbox import Crop, find_crop
 from segue.analysis.record import SIGNATURE_SIZE, sample_step
 from segue.analysis.signatures import structure
 from segue.arrays import Array, Bytes, Floats
-from segue.media.render import Renderer
+from segue.media.render import Geometry, Renderer
 from segue.media.video import Video
 
 _ROUGH_SIZE = (256, 144)
 _TINY_SIZE = (64, 36)
 _SAMPLE_PIXELS = 448 * 252
+_AS_RECORDED = Grade()
 
 
 @dataclass(frozen=True)
 class Sample:
     rgb: Bytes
-    """Free of letterbox bars, like `luma`."""
+    """Free of letterbox bars, like `luma`. It is graded only if it becomes a moment."""
     luma: Bytes
+    """Graded."""
     crop: Crop
 
 
@@ -36,9 +40,9 @@ class Frame:
     sample: Sample | None
 
 
-def small_frames(video: Video) -> Iterator[Frame]:
+def small_frames(video: Video, grade: Grade = _AS_RECORDED) -> Iterator[Frame]:
     rough = Renderer(video.geometry, _ROUGH_SIZE, rough=True)
-    fine = Renderer(video.geometry, video.geometry.size_of_area(_SAMPLE_PIXELS))
+    fine = sample_renderer(video.geometry)
     step = sample_step(video.clock)
     crop = Crop()
     for picture in video.pictures():
@@ -47,9 +51,8 @@ def small_frames(video: Video) -> Iterator[Frame]:
         sample = None
         if picture.frames.start + -picture.frames.start % step in picture.frames:
             rgb = fine.rgb(picture.decoded)
-            luma = _luma(rgb)
-            crop = find_crop(luma, crop)
-            sample = Sample(crop.apply(rgb), crop.apply(luma), crop)
+            crop = find_crop(_luma(rgb), crop, is_flat=grade.changes_pictures)
+            sample = sampled(rgb, crop, grade)
         rgb = rough.rgb(picture.decoded)
         tiny, signature = shrink(rgb, _TINY_SIZE), shrink(crop.apply(_luma(rgb)), SIGNATURE_SIZE)
         shapes = structure(signature)
@@ -57,10 +60,19 @@ def small_frames(video: Video) -> Iterator[Frame]:
             yield Frame(number, tiny, signature, shapes, None if number % step else sample)
 
 
+def sample_renderer(geometry: Geometry) -> Renderer:
+    return Renderer(geometry, geometry.size_of_area(_SAMPLE_PIXELS))
+
+
+def sampled(rgb: Bytes, crop: Crop, grade: Grade) -> Sample:
+    inside = crop.apply(rgb)
+    return Sample(inside, graded_luma(_luma(inside), grade), crop)
+
+
 def still_signatures(path: Path, is_flopped: bool) -> list[Bytes]:
     """A still's signature without its bars and, if it has any, over the whole frame with the bars' cells at 0."""
     with Video(path) as video:
-        luma = _luma(Renderer(video.geometry, video.geometry.size_of_area(_SAMPLE_PIXELS)).rgb(video.frame(0)))
+        luma = _luma(sample_renderer(video.geometry).rgb(video.frame(0)))
     luma = np.ascontiguousarray(luma[:, :: -1 if is_flopped else 1])
     crop, inside = find_crop(luma, Crop()), np.zeros(luma.shape, np.float32)
     crop.apply(inside)[:] = 1

@@ -12,8 +12,9 @@ import numpy as np
 from segue.analysis.contents import contents
 from segue.analysis.edits import marked_blocks, shot_starts
 from segue.analysis.flow import FlowMeter
-from segue.analysis.frames import Frame, shrink_to_area, small_frames
-from segue.analysis.moments import MomentPicker
+from segue.analysis.frames import shrink_to_area, small_frames
+from segue.analysis.grade import Grade
+from segue.analysis.moments import Moment, MomentPicker
 from segue.analysis.networks import Networks
 from segue.arrays import Array, Bytes
 from segue.media.video import Video
@@ -24,26 +25,28 @@ _THUMBNAIL_OPTIONS = (cv2.IMWRITE_JPEG_QUALITY, 55, cv2.IMWRITE_JPEG_OPTIMIZE, 1
 Item = TypeVar("Item")
 
 
-def analyse(video: Video, networks: Networks, cores: int) -> Generator[dict[str, Array]]:
+def analyse(video: Video, grade: Grade, networks: Networks, cores: int) -> Generator[dict[str, Array]]:
     """Further rows for the arrays of `record.MAKERS`. Only a byte a frame is held until the end.
 
     Each core takes whole batches. Sharing one batch out would have them wait for each other, and for the decoder.
     """
-    flow, picker = FlowMeter(video.clock), MomentPicker(video.clock)
+    flow, picker = FlowMeter(video.clock), MomentPicker(video.clock, grade)
     batch_size, threads = networks.device.batch_size, cores if networks.device.name == "cpu" else 1
     all_marks = []
-    waiting: list[Frame] = []
+    waiting: list[Moment] = []
     batches: deque[Future[dict[str, Array]]] = deque()
-    blocks = _one_ahead(marked_blocks(small_frames(video), video.clock))
+    yield grade.rows()
+    blocks = _one_ahead(marked_blocks(small_frames(video, grade), video.clock))
     with contextlib.closing(blocks), ThreadPoolExecutor(threads) as inference:
         for frames, marks in blocks:
-            waiting += picker.pick(frames, marks)
+            picked = picker.pick(frames, marks)
+            waiting += picked.moments
             while len(waiting) >= batch_size:
                 batches.append(inference.submit(_describe, waiting[:batch_size], networks))
                 del waiting[:batch_size]
             all_marks.append(marks)
-            yield {"signatures": np.stack([frame.signature for frame in frames]), "marks": marks}
-            yield flow.measure(frames, marks)
+            yield {"signatures": np.stack([frame.signature for frame in frames]), "marks": picked.marks}
+            yield flow.measure(frames, marks, picked.hidden)
             while len(batches) > 2 * threads:
                 yield batches.popleft().result()
         batches.append(inference.submit(_describe, waiting, networks))
@@ -51,13 +54,13 @@ def analyse(video: Video, networks: Networks, cores: int) -> Generator[dict[str,
     yield {"shot_starts": shot_starts(np.concatenate(all_marks), video.clock)}
 
 
-def _describe(moments: list[Frame], networks: Networks) -> dict[str, Array]:
-    samples = [moment.sample for moment in moments if moment.sample]
+def _describe(moments: list[Moment], networks: Networks) -> dict[str, Array]:
+    pictures = [moment.picture for moment in moments]
     return {
         "moment_frames": np.array([moment.number for moment in moments], np.int32),
-        "crops": np.array([(sample.crop.side, sample.crop.top) for sample in samples], np.float32),
-        "thumbnails": np.array([_thumbnail(sample.rgb) for sample in samples], np.bytes_),
-        **contents([sample.rgb for sample in samples], networks),
+        "crops": np.array([(one.sample.crop.side, one.sample.crop.top) for one in pictures], np.float32),
+        "thumbnails": np.array([_thumbnail(one.shown) for one in pictures], np.bytes_),
+        **contents([one.rgb for one in pictures], networks),
     }
 
 

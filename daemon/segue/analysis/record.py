@@ -16,18 +16,21 @@ _FASTEST_FLOW = 6.0
 
 MAKERS = {
     "signatures": "luma-1",
-    "marks": "edits-1",
+    "marks": "edits-1+cards-1",
     "shot_starts": "edits-1",
     "flow": "dis-1",
     "flow_known": "dis-1",
-    "moment_frames": "moments-1",
-    "crops": "letterbox-1",
+    "tone": "tone-1",
+    "moment_frames": "moments-2+overlays-1",
+    "crops": "letterbox-2",
     "thumbnails": "jpeg-1",
     "embeddings": "facebook/dinov2-small",
     "people": "facebook/dinov2-small+people-1",
     "heads": "facebook/dinov2-small+people-1",
 }
 """Each array's name, and the model or method that makes it. A change to what an array holds needs a new maker."""
+LUT = "lut"
+"""An array that only media with a LUT has. Its maker is the LUT's digest."""
 
 
 class Mark(IntFlag):
@@ -38,9 +41,11 @@ class Mark(IntFlag):
     BLANK = 4
     FLASH = 8
     BARS = 16
+    CARD = 32
+    """A title card, credits or a slate."""
 
 
-UNSETTLED = Mark.BLEND | Mark.BLANK | Mark.FLASH | Mark.BARS
+UNSETTLED = Mark.BLEND | Mark.BLANK | Mark.FLASH | Mark.BARS | Mark.CARD
 
 
 class Record(Protocol):

@@ -75,10 +75,14 @@ class Library:
                 "(rate, start_count, drop_frame, frames, width, height, seekable, defect) = (?, ?, ?, ?, ?, ?, ?, ?)",
                 (media.id, *(*timing, info.width, info.height, info.seekable, info.defect) * 2),
             )
-            database.executemany("REPLACE INTO arrays VALUES (?, ?, ?)", [(media.id, *one) for one in makers.items()])
+            database.execute("DELETE FROM arrays WHERE media_id = ?", (media.id,))
+            database.executemany("INSERT INTO arrays VALUES (?, ?, ?)", [(media.id, *one) for one in makers.items()])
 
     def arrays(self, media_id: str) -> ArrayReader:
         return ArrayReader(self._array_file(media_id))
+
+    def makers(self, media_id: str) -> dict[str, str]:
+        return dict(self._query("SELECT name, maker FROM arrays WHERE media_id = ?", (media_id,)))
 
     def all_media(self) -> list[Media]:
         rows = self._query("SELECT * FROM media ORDER BY rowid")
@@ -106,6 +110,17 @@ class Library:
     def last_seen(self) -> dict[str, str]:
         """Every path that has been indexed, and the media that it held last. It does not look at the disk."""
         return dict(self._query("SELECT path, media_id FROM locations ORDER BY rowid"))
+
+    def copies(self, media_id: str) -> list[Path]:
+        """Every path at which it has been seen. It does not look at the disk."""
+        return [Path(name) for (name,) in self._query("SELECT path FROM locations WHERE media_id = ?", (media_id,))]
+
+    def add_bin(self, folder: Path) -> None:
+        with self._transaction() as database:
+            database.execute("INSERT OR IGNORE INTO bins VALUES (?)", (str(folder),))
+
+    def bins(self) -> set[Path]:
+        return {Path(name) for (name,) in self._query("SELECT path FROM bins")}
 
     def stamps(self) -> set[Stamp]:
         return {Stamp(*row) for row in self._query("SELECT size, modified_ns FROM locations")}

@@ -31,3 +31,8 @@ CREATE TABLE locations (
 );
 CREATE INDEX locations_by_media ON locations (media_id);
 CREATE INDEX locations_by_fingerprint ON locations (fingerprint);
+
+-- The folders that have been indexed. A clip's LUT is looked for no higher than these.
+CREATE TABLE bins (
+    path TEXT PRIMARY KEY
+) WITHOUT ROWID;

@@ -25,6 +25,8 @@ class Listing:
     files: dict[Path, bool] = field(default_factory=dict)
     """Each file, and whether it is meant to be media, so that it is a failure if it is not."""
     unreadable: dict[Path, OSError] = field(default_factory=dict)
+    bins: list[Path] = field(default_factory=list)
+    """The folders that were named."""
 
 
 def list_media(paths: Iterable[Path]) -> Listing:
@@ -33,6 +35,7 @@ def list_media(paths: Iterable[Path]) -> Listing:
     seen_folders: set[Path] = set()
     for path in map(existing, paths):
         if path.is_dir():
+            listing.bins.append(path)
             _walk(path, listing, seen_folders)
         else:
             listing.files[path] = True

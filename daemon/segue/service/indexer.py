@@ -1,4 +1,4 @@
-"""Bringing files into the library, decoding only content that it has never seen."""
+"""Bringing files into the library, decoding only content that is new, or whose makers or LUT have changed."""
 
 import asyncio
 import contextlib
@@ -6,17 +6,21 @@ import functools
 import logging
 import os
 import weakref
+import zipfile
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from segue.analysis.record import MAKERS
+from segue.analysis.grade import Grade, Lut, lut_digest
+from segue.analysis.record import LUT, MAKERS
 from segue.errors import MediaError, NotMediaError, WrongCallError, unreadable
+from segue.library.arrayfile import ArrayReader
 from segue.library.catalogue import Library, Media
 from segue.matching.corpus import Corpus
 from segue.media.identity import Stamp, fingerprint
-from segue.media.scan import list_media
+from segue.media.scan import Listing, list_media
 from segue.service.jobs import Analyse, Identify, LoadModels, Probe, Report
+from segue.service.luts import Fault, LutFinder
 from segue.service.pool import Lane, Pool
 
 _HASHING_SHARE = 0.05
@@ -48,6 +52,7 @@ class _Run:
     lane: Lane
     outcome: Outcome
     on_progress: OnProgress
+    luts: LutFinder
     costs: dict[_NewFile, float] = field(default_factory=dict)
 
 
@@ -106,13 +111,15 @@ class Indexer:
     async def index(self, paths: Iterable[Path], on_progress: OnProgress, for_query: bool) -> Outcome:
         await self.loaded()
         outcome = Outcome()
-        new_files = await asyncio.to_thread(self._survey, paths, outcome)
+        listing = await asyncio.to_thread(list_media, paths)
+        luts = await asyncio.to_thread(self._lut_finder, listing.bins)
+        new_files = await asyncio.to_thread(self._survey, listing, luts, outcome)
 
         def report(stage: str, activity: str, fraction: float) -> None:
             self._under_way[report] = stage, activity, fraction
             on_progress(stage, activity, fraction)
 
-        run = _Run(Lane.QUERY if for_query and len(new_files) <= _FEW_FILES else Lane.BULK, outcome, report)
+        run = _Run(Lane.QUERY if for_query and len(new_files) <= _FEW_FILES else Lane.BULK, outcome, report, luts)
         try:
             # All are probed first: their costs give the time left, and a file without a picture is never read through.
             await self._for_each(run, "probing", dict.fromkeys(new_files, 1.0), self._probe)
@@ -128,6 +135,8 @@ class Indexer:
         for media in self._library.all_media():
             if self._is_closed:
                 return
+            if {name: maker for name, maker in self._library.makers(media.id).items() if name != LUT} != MAKERS:
+                continue
             try:
                 self._add_to_corpus(media)
             except Exception:
@@ -143,23 +152,60 @@ class Indexer:
             with contextlib.suppress(OSError, ValueError, WrongCallError):
                 real = path if str(path) in seen else path.resolve()
                 if str(real) not in seen and Stamp.of(real) in stamps():  # it may have been moved
-                    self._survey([real], moved := Outcome())
+                    self._survey(list_media([real]), self._lut_finder(), moved := Outcome())
                     seen |= {str(place): media_id for place, media_id in moved.media_ids.items()}
                 if (media_id := seen.get(str(real))) and media_id in self._corpus:
                     known[path] = media_id, real
         return known
 
-    def _survey(self, paths: Iterable[Path], outcome: Outcome) -> list[_NewFile]:
+    def _lut_finder(self, new_bins: Iterable[Path] = ()) -> LutFinder:
+        """Bins are remembered, so that a clip gets the same LUT when it is named alone."""
+        for folder in new_bins:
+            with contextlib.suppress(UnicodeEncodeError):  # each of its files is reported
+                self._library.add_bin(folder)
+        return LutFinder(self._library.bins())
+
+    def _offer(self, media_id: str, path: Path, luts: LutFinder) -> Lut | Fault | None:
+        others = [copy for copy in self._library.copies(media_id) if copy != path and self._holds(copy, media_id)]
+        return luts.for_copies([path, *others])
+
+    def _holds(self, path: Path, media_id: str) -> bool:
+        try:
+            return self._library.id_at(path, Stamp.of(path)) == media_id
+        except OSError:
+            return False
+
+    def _is_current(self, media_id: str, offer: Lut | Fault | None, outcome: Outcome) -> bool:
+        """Whether it is searchable, with the LUT that it should have. A fault that bears on it goes in `outcome`."""
+        if media_id not in self._corpus:
+            return False
+        wanted = None
+        if offer:
+            try:
+                with self._library.arrays(media_id) as record:
+                    flatness = Grade.read(record).flatness
+            except (OSError, zipfile.BadZipFile):
+                return False
+            if offer.suits(flatness) and isinstance(offer, Fault):
+                outcome.failures[offer.path] = offer.reason
+            elif offer.suits(flatness) and isinstance(offer, Lut):
+                wanted = lut_digest(offer.table)
+        return self._library.makers(media_id).get(LUT) == wanted
+
+    def _survey(self, listing: Listing, luts: LutFinder, outcome: Outcome) -> list[_NewFile]:
         """Settle the files that are known by their place or by their fingerprint, and give back the others."""
-        listing = list_media(paths)
         outcome.failures.update((path, str(unreadable(error))) for path, error in listing.unreadable.items())
+
+        def is_current(media_id: str | None, path: Path) -> bool:
+            return media_id is not None and self._is_current(media_id, self._offer(media_id, path, luts), outcome)
+
         new_files = []
         for path, must_be_media in listing.files.items():
             try:
                 stamp = Stamp.of(path)
-                if (media_id := self._library.id_at(path, stamp)) not in self._corpus:
+                if not is_current(media_id := self._library.id_at(path, stamp), path):
                     file = _NewFile(path, stamp, fingerprint(path, stamp), must_be_media)
-                    if (media_id := self._library.id_with_fingerprint(file.fingerprint)) not in self._corpus:
+                    if not is_current(media_id := self._library.id_with_fingerprint(file.fingerprint), path):
                         new_files.append(file)
                         continue
                     self._library.place(str(media_id), path, stamp, file.fingerprint)
@@ -204,16 +250,19 @@ class Indexer:
         # Copies of one file, and two calls for one file, take turns, so that it is decoded once.
         async with self._turns.setdefault(media_id, asyncio.Lock()):
             with self._library.draft() as draft:
-                media = None
-                if media_id not in self._corpus:
+                media, offer = None, await asyncio.to_thread(self._offer, media_id, file.path, run.luts)
+                if not await asyncio.to_thread(self._is_current, media_id, offer, run.outcome):
                     await self._load_models(run)
-                    media = Media(media_id, await self._pool.run(Analyse(file.path, draft), run.lane, report))
+                    job = Analyse(file.path, draft, offer if isinstance(offer, Lut) else None)
+                    media = Media(media_id, await self._pool.run(job, run.lane, report))
                     run.outcome.decoded.add(file.path)
                 keeping = asyncio.ensure_future(asyncio.to_thread(self._keep, file, media_id, media, draft))
                 try:
                     await asyncio.shield(keeping)
                 finally:
                     await asyncio.wait([keeping])  # a finished file is kept even if the call is cancelled now
+        if isinstance(offer, Fault):
+            await asyncio.to_thread(self._is_current, media_id, offer, run.outcome)
         run.outcome.media_ids[file.path] = media_id
 
     async def _load_models(self, run: _Run) -> None:
@@ -230,7 +279,9 @@ class Indexer:
         if not is_unchanged:
             raise MediaError("changing: it was written to while it was being read. Index it again when it is whole")
         if analysed:
-            self._library.add(analysed, draft, MAKERS)
+            with ArrayReader(draft) as record:
+                table = Grade.read(record).lut
+            self._library.add(analysed, draft, MAKERS | ({LUT: lut_digest(table)} if table else {}))
             self._add_to_corpus(analysed)
         self._library.place(media_id, file.path, file.stamp, file.fingerprint)
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from segue.analysis.grade import Grade, Lut
 from segue.arrays import Array, Bytes
 from segue.media.info import MediaInfo
 
@@ -44,6 +45,7 @@ class Identify(Job[str]):
 class Analyse(Job[MediaInfo]):
     path: Path
     arrays: Path
+    lut: Lut | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class Footage:
     seekable: bool
     crop: tuple[float, float]
     thumbnail: bytes
+    grade: Grade
 
 
 @dataclass(frozen=True)

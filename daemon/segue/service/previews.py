@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
+from segue.analysis.grading import graded
 from segue.analysis.letterbox import Crop
 from segue.arrays import Array, Bytes, Floats
 from segue.errors import MediaError
@@ -63,7 +64,7 @@ def draw_preview(runs: tuple[Run, ...], rate: Fraction, on_progress: Report) -> 
 
 
 def pictures_of(run: Run) -> list[Bytes]:
-    """Free of bars and HEIGHT high. Media that cannot be read is shown by its thumbnail."""
+    """Graded, free of bars and HEIGHT high. Media that cannot be read is shown by its thumbnail."""
     footage = run.footage
     pictures = {frame: _decoded.pop(key) for frame in run.frames if (key := _key(footage, frame)) in _decoded}
     if footage.path and (missing := sorted(set(run.frames) - pictures.keys())):
@@ -89,7 +90,7 @@ def centred(picture: Array, width: int) -> Array:
 
 
 def _key(footage: Footage, frame: int) -> tuple[object, ...]:
-    return footage.media_id, footage.crop, frame
+    return footage.media_id, footage.crop, footage.grade, frame
 
 
 def _decode(footage: Footage, frames: list[int]) -> dict[int, Bytes]:
@@ -102,7 +103,8 @@ def _decode(footage: Footage, frames: list[int]) -> dict[int, Bytes]:
         renderer = Renderer(video.geometry, (max(round(height * aspect), 2), height))
         for picture in itertools.takewhile(lambda one: one.frames.start <= frames[-1], decoded):
             if shown := [frame for frame in frames if frame in picture.frames]:
-                pictures |= dict.fromkeys(shown, at_height(crop.apply(renderer.rgb(picture.decoded)), HEIGHT))
+                rgb = at_height(crop.apply(renderer.rgb(picture.decoded)), HEIGHT)
+                pictures |= dict.fromkeys(shown, graded(rgb, footage.grade))
     return pictures
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from segue.analysis.grade import Grade
 from segue.arrays import Array
 from segue.errors import NotFoundError
 from segue.library.catalogue import Location, Presence
@@ -80,13 +81,14 @@ class Results:
         location, media = self._location(point), point.clip.media
         (moment,) = point.clip.moments_near(np.array([point.frame]))
         crop, thumbnail = [0.0, 0.0], b""
-        if moment >= 0:
-            with self._shelf.arrays(media.id) as record:
+        with self._shelf.arrays(media.id) as record:
+            grade = Grade.read(record)
+            if moment >= 0:
                 (crop,), (thumbnail,) = (
                     record.rows(one, moment, moment + 1).tolist() for one in ("crops", "thumbnails")
                 )
         path = None if location.is_offline else location.path
-        return Footage(media.id, path, media.info.seekable, (crop[0], crop[1]), thumbnail)
+        return Footage(media.id, path, media.info.seekable, (crop[0], crop[1]), thumbnail, grade)
 
     def sheet_rows(self, matches: Sequence[Match]) -> list[SheetRow]:
         return [

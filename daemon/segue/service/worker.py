@@ -16,6 +16,7 @@ import av
 import cv2
 
 from segue.analysis.frames import still_signatures
+from segue.analysis.grade import Lut
 from segue.errors import MediaError, SegueError, unreadable
 from segue.library.arrayfile import ArrayWriter
 from segue.media import probe
@@ -71,8 +72,8 @@ def _perform(job: Job[Any], models: Path, cores: int, report: Report) -> object:
             return _cost(path)
         case jobs.Identify(path):
             return _identify(path, report)
-        case jobs.Analyse(path, arrays):
-            return _analyse(path, arrays, models, cores, report)
+        case jobs.Analyse(path, arrays, lut):
+            return _analyse(path, arrays, lut, models, cores, report)
         case jobs.DrawSheet(rows, suffix):
             return draw_sheet(rows, suffix, report)
         case jobs.DrawFrames(runs, height):
@@ -119,9 +120,10 @@ def _identify(path: Path, report: Report) -> str:
         raise unreadable(error) from error
 
 
-def _analyse(path: Path, arrays: Path, models: Path, cores: int, report: Report) -> MediaInfo:
+def _analyse(path: Path, arrays: Path, lut: Lut | None, models: Path, cores: int, report: Report) -> MediaInfo:
     # torch takes seconds to load, and a run that finds nothing new should not wait for it.
     from segue.analysis.pipeline import analyse
+    from segue.analysis.survey import choose_grade
 
     networks = _networks(models)
     frames_done = 0
@@ -129,7 +131,7 @@ def _analyse(path: Path, arrays: Path, models: Path, cores: int, report: Report)
         with (
             Video(path) as video,
             ArrayWriter(arrays) as writer,
-            contextlib.closing(analyse(video, networks, cores)) as made,
+            contextlib.closing(analyse(video, choose_grade(path, video, lut), networks, cores)) as made,
         ):
             for rows_by_name in made:
                 for name, rows in rows_by_name.items():
