@@ -71,6 +71,15 @@ def test_burn_ins_are_painted_out_and_the_shot_is_no_card(shot):
     assert np.array_equal(picture.shown, marked) and not picture.is_card
     assert picture.hidden[np.abs(marked.astype(int) - shot[0]).max(axis=2) > 25].mean() > 0.8
     assert picture.hidden.mean() < 0.15
+    for part in (np.s_[:200], np.s_[200:]):
+        assert difference(picture.rgb[part], shot[0][part]) < 0.6 * difference(marked[part], shot[0][part])
+
+
+def test_a_green_screen_and_a_plain_shape_are_not_burn_ins(shot):
+    screen = np.full_like(shot[0], (20, 200, 50))
+    screen[40:, 170:280] = shot[0][40:, 170:280]
+    moon = cv2.circle(np.full_like(screen, 30), (200, 120), 20, (255, 255, 255), -1)
+    assert all(picture.hidden is None and not picture.is_card for picture in map(clean, (screen, moon)))
 
 
 @pytest.mark.parametrize("ground", [(0, 0, 0), (20, 40, 120)])

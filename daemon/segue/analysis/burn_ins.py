@@ -1,4 +1,4 @@
-"""Finding what was laid over a picture, and painting it out."""
+"""Finding what was laid over a picture."""
 
 import functools
 from dataclasses import dataclass
@@ -14,9 +14,12 @@ from segue.analysis.overlay_net import STRIDE, OverlayNet
 from segue.arrays import Array, Bytes, Flags, Floats
 
 # A burn-in is taken whole, out to where the network doubts it, if the network is sure of enough of it.
-_LIKELY, _SURE, _LEAST_SURE_SHARE, _LEAST_SURE_CELLS = 0.3, 0.85, 0.12, 10
+_LIKELY, _SURE, _LEAST_SURE_SHARE, _LEAST_SURE_CELLS = 0.25, 0.95, 0.12, 15
+# The network takes any flat, pure colour for a graphic, even a green screen. Burn-ins have edges all over.
+_EDGE_LEVELS, _EDGE_REACH, _LEAST_EDGY_SHARE = 12, np.ones((9, 9), np.uint8), 0.8
+_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+_WIDEST_HEAD = 0.18
 _NEARBY = np.ones((5, 9), np.uint8)
-_FRINGE = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 @dataclass(frozen=True)
@@ -31,40 +34,28 @@ def find_overlays(rgb: Bytes) -> Overlays:
     """For a picture of about a sample's size. It runs on the CPU, because a GPU would take longer to ask."""
     rows, columns = rgb.shape[:2]
     whole = cv2.resize(rgb, [max(round(side / STRIDE), 1) * STRIDE for side in (columns, rows)])
-    with torch.inference_mode():
-        burnt, board, credits = (logits[0].sigmoid().numpy() for logits in _net()(torch.from_numpy(whole)[None]))
-    found = _confirmed(burnt)
-    hidden = cv2.dilate(cv2.resize(255 * found, (columns, rows)), _FRINGE) > 127 if found.any() else None
+    with torch.inference_mode(), torch.autocast("cpu", enabled=_HAS_BFLOAT16):
+        burnt, board, credits = (
+            logits[0].float().sigmoid().numpy() for logits in _net()(torch.from_numpy(whole)[None])
+        )
+    found = _confirmed(burnt, whole[::2, ::2])
+    hidden = cv2.resize(255 * found, (columns, rows)) > 50 if found.any() else None
     return Overlays(hidden, float((board > 0.7).mean()), float((credits > 0.7).mean()))
 
 
-def painted_out(rgb: Bytes, hidden: Flags | None) -> Bytes:
-    if hidden is None:
-        return rgb
-    seen = cv2.bitwise_not(255 * hidden.view(np.uint8))
-    weighted = cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)
-    half = cv2.pyrDown(cv2.bitwise_and(weighted, weighted, mask=seen).astype(np.float32))
-    fill = cv2.cvtColor(cv2.convertScaleAbs(_filled(half)), cv2.COLOR_RGBA2RGB)
-    return np.asarray(cv2.copyTo(rgb, seen, cv2.pyrUp(fill, dstsize=rgb.shape[1::-1])))
-
-
-def _filled(weighted: Array) -> Array:
-    """Each hole takes its colour from the finest level of a pyramid that reaches into it. Alpha is the weight."""
-    weights = np.maximum(weighted[..., 3:] / 255, 1e-6)
-    if max(weighted.shape[:2]) <= 2:
-        return weighted / weights
-    coarser = cv2.pyrUp(_filled(cv2.pyrDown(weighted)), dstsize=weighted.shape[1::-1])
-    trust = np.minimum(4 * weights, 1)
-    return weighted * (trust / weights) + coarser * (1 - trust)
-
-
-def _confirmed(chances: Floats) -> Array:
+def _confirmed(chances: Floats, rgb: Array) -> Array:
     likely, sure = chances > _LIKELY, chances > _SURE
     if not sure.any():
         return np.zeros(chances.shape, np.uint8)
-    count, groups = cv2.connectedComponents(cv2.dilate(likely.view(np.uint8), _NEARBY))
-    likely_cells, sure_cells = (np.bincount(groups[cells], minlength=count) for cells in (likely, sure))
+    count, groups, boxes, centres = cv2.connectedComponentsWithStats(cv2.dilate(likely.view(np.uint8), _NEARBY))
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    edgy = likely & (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _EDGE_REACH) > _EDGE_LEVELS)
+    likely_cells, sure_cells, edgy_cells = (np.bincount(groups[one], minlength=count) for one in (likely, sure, edgy))
     is_kept = sure_cells >= np.maximum(_LEAST_SURE_SHARE * likely_cells, _LEAST_SURE_CELLS)
+    is_kept &= edgy_cells >= _LEAST_EDGY_SHARE * likely_cells
+    # A small round shape away from the sides is far more often a head against the sky than a logo.
+    width, height, across = boxes[:, 2], boxes[:, 3], centres[:, 0] / chances.shape[1]
+    is_kept &= (width > _WIDEST_HEAD * max(chances.shape)) | (width > 2 * height) | (np.abs(across - 0.5) > 0.3)
     return (is_kept[groups] & likely).view(np.uint8)
 
 

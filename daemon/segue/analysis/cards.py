@@ -5,34 +5,38 @@ import numpy as np
 
 from segue.analysis.burn_ins import Overlays
 from segue.analysis.frames import shrink
-from segue.arrays import Bytes
+from segue.arrays import Bytes, Flags
 
-_LEAST_CLAPPERBOARD_SHARE = 0.04
-_LEAST_CREDITS_SHARE = 0.06
+_LEAST_CLAPPERBOARD_SHARE = 0.06
+# Rows of windows can pass for a few lines of credits, so those count only on a simple ground.
+_PAGE_SHARE, _FEW_LINES_SHARE, _SIMPLE_GROUND_SHARE = 0.25, 0.03, 0.75
 _SIZE = (64, 36)
 _PLAIN_LEVELS = 4
-_MOST_PICTURE_SHARE, _MOST_PICTURE_TO_LETTERING = 0.015, 0.3
+_MOST_PICTURE_SHARE, _MOST_PICTURE_TO_LETTERING = 0.02, 0.4
 _SHADINGS = np.polynomial.polynomial.polyvander2d(
     *np.meshgrid(np.linspace(-1, 1, _SIZE[0]), np.linspace(-1, 1, _SIZE[1])), (2, 2)
 ).reshape(-1, 9)
+_SHADING_FIT = np.linalg.pinv(_SHADINGS)
 
 
 def is_card(painted: Bytes, overlays: Overlays) -> bool:
     """A clapperboard, a page of credits, or lettering with no picture behind it."""
-    if overlays.clapperboard_share >= _LEAST_CLAPPERBOARD_SHARE or overlays.credits_share >= _LEAST_CREDITS_SHARE:
+    if overlays.clapperboard_share >= _LEAST_CLAPPERBOARD_SHARE or overlays.credits_share >= _PAGE_SHARE:
         return True
     if overlays.hidden is None:
         return False
-    return _picture_share(painted) < min(
-        _MOST_PICTURE_SHARE, _MOST_PICTURE_TO_LETTERING * float(overlays.hidden.mean())
-    )
+    picture = _picture_cells(painted)
+    if overlays.credits_share >= _FEW_LINES_SHARE:
+        return bool(picture.mean() < _SIMPLE_GROUND_SHARE)
+    lettering = shrink(255 * overlays.hidden.view(np.uint8), _SIZE)
+    picture &= cv2.dilate(lettering, np.ones((3, 3), np.uint8)).ravel() == 0
+    return bool(picture.mean() < min(_MOST_PICTURE_SHARE, _MOST_PICTURE_TO_LETTERING * lettering.mean() / 255))
 
 
-def _picture_share(rgb: Bytes) -> float:
-    """How much of it is more than a plain or evenly shaded ground."""
-    levels = shrink(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), _SIZE).ravel().astype(float)
-    ground = np.ones(len(levels), bool)
-    for _ in range(2):
-        departures = np.abs(levels - _SHADINGS @ np.linalg.lstsq(_SHADINGS[ground], levels[ground])[0])
-        ground = departures <= np.quantile(departures, 0.9)
-    return float((departures > _PLAIN_LEVELS).mean())
+def _picture_cells(rgb: Bytes) -> Flags:
+    """Where it is more than a plain or evenly shaded ground."""
+    levels = shrink(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), _SIZE).ravel()
+    ground = np.full(len(levels), np.median(levels))
+    for reach in (40, 8, 4):
+        ground = _SHADINGS @ (_SHADING_FIT @ levels.clip(ground - reach, ground + reach))
+    return np.abs(levels - ground) > _PLAIN_LEVELS

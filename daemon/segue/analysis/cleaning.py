@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from segue.analysis.burn_ins import find_overlays, painted_out
+from segue.analysis.burn_ins import find_overlays
 from segue.analysis.cards import is_card
 from segue.analysis.frames import Sample
 from segue.analysis.grade import Grade
 from segue.analysis.grading import graded
+from segue.analysis.painting import painted_out
 from segue.arrays import Bytes, Flags
 
 

@@ -12,13 +12,14 @@ import av
 import numpy as np
 from av import VideoFrame
 
-from segue.analysis.burn_ins import find_overlays, painted_out
+from segue.analysis.burn_ins import find_overlays
 from segue.analysis.cards import is_card
 from segue.analysis.flatness import judge
 from segue.analysis.frames import sample_renderer, sampled
 from segue.analysis.grade import FLAT_BESIDE_A_LUT, Grade, Lut, Tone
 from segue.analysis.grading import graded
 from segue.analysis.letterbox import Crop, find_crop
+from segue.analysis.painting import painted_out
 from segue.arrays import Bytes
 from segue.errors import unreadable
 from segue.media import probe
