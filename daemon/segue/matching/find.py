@@ -24,8 +24,10 @@ _WIDEST_RECALL = 30_000
 _WIDER_FOR_A_REGION = 8
 _TAIL = 24
 _MOST_TAKES = 12
-_NO_PICTURE = "This frame is black, blank or colour bars, so nothing can match it. Try another frame."
-_NO_MOMENT = "This shot is a title card or a slate, or is too brief or all dissolve. Try a frame in another shot."
+_NO_PICTURE = (
+    "This frame is black, blank, colour bars, a title card or a slate, so nothing can match it. Try another frame."
+)
+_NO_MOMENT = "This shot is too brief, or is all dissolve, to be matched. Try a frame in another shot."
 _NO_CUES = "Nothing in this frame can be matched on. Try another frame."
 
 
@@ -85,7 +87,9 @@ class Search:
     def _obstacle(self) -> str:
         point = self._query.point_for(self._wish.kinds[0])
         with self._open_record(point.clip.media.id) as record:
-            is_empty = record.rows("marks", point.frame, point.frame + 1)[0] & (Mark.BLANK | Mark.BARS).value
+            is_empty = (
+                record.rows("marks", point.frame, point.frame + 1)[0] & (Mark.BLANK | Mark.BARS | Mark.CARD).value
+            )
         if is_empty and self._wish.kinds[0].is_picture:
             return _NO_PICTURE
         return _NO_MOMENT if _has_no_moment(point) and self._wish.kinds[0].is_picture else ""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
 from segue.analysis.geometry import AS_SHOT, Reframing, Region
+from segue.analysis.grade import Grade, Lut
 from segue.arrays import Array, Bytes
 from segue.media.info import MediaInfo
 
@@ -46,6 +47,7 @@ class Analyse(Job[MediaInfo]):
     needs_models = True
     path: Path
     arrays: Path
+    lut: Lut | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Footage:
     seekable: bool
     crop: tuple[float, float]
     thumbnail: bytes
+    grade: Grade
 
 
 @dataclass(frozen=True)
