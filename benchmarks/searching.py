@@ -1,6 +1,6 @@
 """Times searches in a large library: python -m benchmarks.searching FOOTAGE [--hours N]
 
-FOOTAGE is indexed, and its shots are then shuffled, flopped, shifted and disguised into hour-long films.
+FOOTAGE is indexed, and its shots are then shuffled, shifted and disguised into hour-long films.
 """
 
 import argparse
@@ -16,12 +16,14 @@ from numpy.random import Generator
 
 from benchmarks.harness import run_segue, scratch_home, seconds_for
 from segue.analysis.record import MAKERS, sample_step
+from segue.analysis.sound import BANDS, ROWS_PER_SECOND
 from segue.arrays import Array
 from segue.cli.client import connect, stop_daemon
 from segue.library.arrayfile import ArrayWriter
 from segue.library.catalogue import Library, Media
 from segue.matching.clip import Clip
 from segue.matching.kind import unit_rows
+from segue.matching.kinds import CHOICES
 from segue.media.identity import Stamp
 from segue.media.info import MediaInfo
 from segue.media.timecode import Clock
@@ -29,34 +31,51 @@ from segue.v1 import segue_pb2 as api
 
 CLOCK = Clock(Fraction(24))
 SHOT_SECONDS = 4
-QUERIES = 200
+QUERIES = 100
+ROWS_A_SECOND = dict.fromkeys("people heads points layouts objects colours embeddings crops".split(), 1) | {
+    "flow": 6,
+    "cameras": 6,
+    "sound": ROWS_PER_SECOND,
+}
 
 Shot = dict[str, Array]
 
 
 def real_shots(library: Library) -> list[Shot]:
-    """Every shot's moments and flow, repeated or cut to one length with a moment a second."""
+    """Every shot's rows, repeated or cut to one length with a moment a second."""
     shots = []
     for media in library.all_media():
         with library.arrays(media.id) as record:
-            clip, step = Clip.read(media, record), sample_step(media.info.clock)
+            clip, clock = Clip.read(media, record), media.info.clock
             for start, stop in itertools.pairwise(clip.shot_edges.tolist()):
-                first, last = np.searchsorted(clip.moment_frames, (start, stop))
-                if last > first and len(flow := record.rows("flow", start // step + 1, stop // step - 1)):
-                    shot = {name: record.rows(name, first, last) for name in ("people", "heads", "embeddings", "crops")}
-                    shot = {name: np.resize(rows, (SHOT_SECONDS, *rows.shape[1:])) for name, rows in shot.items()}
-                    shots.append({**shot, "flow": np.resize(flow, (6 * SHOT_SECONDS, *flow.shape[1:]))})
+                samples = start // sample_step(clock) + 1, stop // sample_step(clock) - 1
+                spans = {
+                    1: np.searchsorted(clip.moment_frames, (start, stop)).tolist(),
+                    6: samples,
+                    ROWS_PER_SECOND: [round(clock.seconds(frame) * ROWS_PER_SECOND) for frame in (start, stop)],
+                }
+                shot = {name: record.rows(name, *spans[rate]) for name, rate in ROWS_A_SECOND.items()}
+                shot["sound"] = shot["sound"] if len(shot["sound"]) else np.zeros((1, BANDS), np.uint8)
+                if all(map(len, shot.values())):
+                    shots.append(
+                        {
+                            name: np.resize(rows, (SHOT_SECONDS * ROWS_A_SECOND[name], *rows.shape[1:]))
+                            for name, rows in shot.items()
+                        }
+                    )
     return shots
 
 
 def disguised(shot: Shot, random: Generator) -> Shot:
-    flop, shift = random.choice((-1, 1)), random.integers(-12, 13)
-    scale = random.uniform(0.7, 1, 2) * (flop, random.choice((-1, 1)))
-    return {
-        **{name: np.roll(shot[name][:, :, ::flop], shift, axis=2) for name in ("people", "heads")},
-        "flow": (shot["flow"][:, :, ::flop] * scale).astype(np.int8),
+    shift, scale = random.integers(-4, 5), random.uniform(0.7, 1, 2) * random.choice((-1, 1), 2)
+    return shot | {
+        **{name: np.roll(shot[name], 3 * shift, axis=2) for name in ("people", "heads", "objects")},
+        "points": shot["points"] + np.array([shift / 32, 0, 0], np.float16),
+        "colours": np.roll(shot["colours"], shift, axis=2),
+        "flow": (shot["flow"] * scale).astype(np.int8),
+        "cameras": (shot["cameras"] * scale).astype(np.float16),
+        "sound": np.roll(shot["sound"], shift, axis=1),
         "embeddings": unit_rows(shot["embeddings"] + unit_rows(random.normal(size=384))).astype(np.float16),
-        "crops": shot["crops"],
     }
 
 
@@ -69,6 +88,7 @@ def add_hour(library: Library, shots: list[Shot], number: int) -> None:
         with ArrayWriter(draft) as writer:
             for name in film[0]:
                 writer.append(name, np.concatenate([shot[name] for shot in film]))
+            writer.append("marks", np.zeros(frames, np.uint8))
             writer.append("flow_known", np.ones(6 * 3600, bool))
             writer.append("moment_frames", np.arange(0, frames, 24))
             writer.append("shot_starts", np.arange(0, frames, 24 * SHOT_SECONDS))
@@ -80,6 +100,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("footage", nargs="+", type=Path)
     parser.add_argument("--hours", type=int, default=100)
+    parser.add_argument("--pairs", nargs="*", default=[], choices=CHOICES, help="kinds to time `pairs` by, over it all")
     options = parser.parse_args()
     with scratch_home() as home:
         print(f"Indexing the footage: {seconds_for(run_segue, home, 'index', *options.footage):.1f} s")
@@ -92,7 +113,7 @@ def main() -> None:
             add_hour(library, shots, number)
         print(f"{options.hours} hours; first answer after {seconds_for(run_segue, home, 'find', real[0][0]):.1f} s")
         client, random = connect(home), np.random.default_rng(0)
-        for kind in ("framing", "motion"):
+        for kind in CHOICES:
             times: list[float] = []
             while len(times) < QUERIES:
                 path, frames = real[random.integers(len(real))]
@@ -105,7 +126,7 @@ def main() -> None:
             print(f"{kind}: Find {median:.0f} ms, {slow:.0f} ms at the 95th percentile; segue find {shell:.2f} s")
         daemon = psutil.Process(client.call("Status", api.StatusRequest()).pid)
         print(f"The daemon holds {daemon.memory_info().rss / 1e9:.2f} GB")
-        for kind in ("framing", "motion"):
+        for kind in options.pairs:
             print(f"segue pairs --by {kind} over it all: {seconds_for(run_segue, home, 'pairs', '--by', kind):.1f} s")
 
 

@@ -6,7 +6,7 @@ Segue's networks stand in for Mask R-CNN. Bars are cropped off first, which the 
 import functools
 import itertools
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import av
@@ -24,14 +24,14 @@ from segue.home import Home
 
 KINDS = ("framing", "motion", "action")
 _FLOW_SIZE = (256, 144)
-_FLOW_STEP = 4
+FLOW_STEP = 4
 _UNCHANGED = 0.2
 
 
 def rankings(case_set: CaseSet, folder: Path) -> Iterator[list[str]]:
     """For each case. Every shot of the query's own photo is dropped as a near-duplicate."""
     is_framing = case_set.kind == "framing"
-    describe, compare = (_centre_people, instance_iou) if is_framing else (_mean_flow, _cosine)
+    describe, compare = (_centre_people, instance_iou) if is_framing else (_shot_flow, cosine)
     kept = folder / "paper" / (f"people {zlib.crc32(MAKERS['people'].encode()):08x}" if is_framing else "flow")
 
     @functools.cache
@@ -59,12 +59,12 @@ def instance_iou(one: Bytes, other: Bytes) -> float:
     return float(shared[linear_sum_assignment(shared, maximize=True)].sum() / max(((one > 0) | (other > 0)).sum(), 1))
 
 
-def _cosine(one: Array, other: Array) -> float:
+def cosine(one: Array, other: Array) -> float:
     return float(np.vdot(one, other) / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-9))
 
 
 @functools.cache
-def _networks() -> Networks:
+def networks() -> Networks:
     return Networks(Home.of_user().models, best_device())
 
 
@@ -77,11 +77,14 @@ def _pictures(path: Path, shot: Filmed, numbers: range) -> Iterator[Bytes]:
 
 def _centre_people(path: Path, shot: Filmed) -> Array:
     centre = shot.frames // 2
-    return contents(list(_pictures(path, shot, range(centre, centre + 1))), _networks())["people"][0]
+    return contents(list(_pictures(path, shot, range(centre, centre + 1))), networks())["people"][0]
 
 
-def _mean_flow(path: Path, shot: Filmed) -> Array:
-    pictures = _pictures(path, shot, range(0, shot.frames, _FLOW_STEP))
+def _shot_flow(path: Path, shot: Filmed) -> Array:
+    return mean_flow(_pictures(path, shot, range(0, shot.frames, FLOW_STEP)))
+
+
+def mean_flow(pictures: Iterable[Bytes]) -> Array:
     greys = [
         cv2.resize(cv2.cvtColor(one, cv2.COLOR_RGB2GRAY), _FLOW_SIZE, interpolation=cv2.INTER_AREA) for one in pictures
     ]

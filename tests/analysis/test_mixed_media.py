@@ -6,19 +6,22 @@ import sqlite3
 import cv2
 import numpy as np
 import pytest
-from segue.service.ready import ready_frame
 
 from segue.analysis.cleaning import cleaned
+from segue.analysis.contents import contents
+from segue.analysis.device import best_device
 from segue.analysis.frames import sampled, small_frames
 from segue.analysis.grade import Grade
 from segue.analysis.grading import graded
 from segue.analysis.letterbox import Crop
 from segue.analysis.moments import MomentPicker
+from segue.analysis.networks import Networks
 from segue.analysis.record import Mark
 from segue.analysis.survey import choose_grade
 from segue.cli.demo import SAMPLES
 from segue.media.video import Video
-from segue.service.jobs import Footage, Run
+from segue.service.inspection import inspect
+from segue.service.jobs import Footage, Run, Sight
 from segue.service.luts import Fault, LutFinder
 from segue.service.previews import pictures_of
 from tests.footage import cube_rows, difference, encode, from_arrays, sample_frames
@@ -104,8 +107,9 @@ def test_a_frame_decoded_again_is_what_indexing_saw(shot, tmp_path):
     with Video(path) as video:
         indexed = cleaned(list(small_frames(video, grade))[8].sample, grade)
     footage = Footage("boxed", path, True, (indexed.sample.crop.side, indexed.sample.crop.top), b"", grade)
-    with Video(path) as video:
-        assert np.array_equal(ready_frame(video.frame(8), video.geometry, footage).rgb, indexed.rgb)
+    networks = Networks(tmp_path, best_device())
+    (inspected,) = inspect((Sight(footage, 8, None),), networks, 1)
+    assert np.array_equal(inspected["embeddings"], contents([indexed.rgb], networks)["embeddings"])
     (preview,) = pictures_of(Run(footage, (8,)))
     assert grade.changes_pictures and footage.crop[1] > 0.1
     assert difference(cv2.resize(preview, indexed.shown.shape[1::-1]), indexed.shown) < 6

@@ -83,7 +83,7 @@ class FlowMeter:
 def _gains(earlier: Bytes, later: Bytes, flow: Floats) -> Array:
     """How much better the flow explains each pixel than stillness does. Where it does not, it has spread or is lost."""
     ends = flow + _pixel_places(*earlier.shape)
-    followed = cv2.remap(later, ends, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    followed = cv2.remap(later, ends, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     before, after = (cv2.absdiff(earlier, one).astype(np.float32) for one in (later, followed))
     return cv2.blur(before - 1.5 * after, (5, 5)).clip(0, _LOST_LEVEL)
 
