@@ -1,11 +1,13 @@
 """A timeline that is open in a host."""
 
+import copy
+import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 
 from segue.media.info import MediaInfo
-from segue.timeline.events import Event
+from segue.timeline.events import Event, layers_at
 from segue.v1 import segue_pb2 as api
 
 
@@ -43,8 +45,14 @@ class OpenTimeline(ABC):
         """The same for a marker on a project item, whose frames the host counts at `rate`."""
 
     @abstractmethod
-    def placement(self, frames: range, rate: Fraction, at: Fraction, keep_end: bool) -> api.Placement:
-        """A free place for some frames of a file. The place is then no longer free."""
+    def placement(self, frames: range, rate: Fraction, cut: Fraction, is_before: bool) -> api.Placement:
+        """A free place for some frames of a file, which start at the cut or end there. It is then no longer free."""
+
+    def from_playhead(self) -> "OpenTimeline":
+        """Only the clips under the playhead, as if they began there."""
+        rest, at = copy.copy(self), self.playhead()
+        rest.events = [dataclasses.replace(event, start=at) for event in reversed(layers_at(self.events, at))]
+        return rest
 
     def clip_positions(self, event: Event, seconds: Fraction) -> list[str]:
         """For a marker that travels with a clip. Empty if the host has none, or if its units are not known."""

@@ -58,12 +58,15 @@ class Premiere(OpenTimeline):
     def marker_text(self, text: str) -> str:
         return text.translate(_PLAIN_PUNCTUATION)
 
-    def placement(self, frames: range, rate: Fraction, at: Fraction, keep_end: bool) -> api.Placement:
+    def placement(self, frames: range, rate: Fraction, cut: Fraction, is_before: bool) -> api.Placement:
         # Premiere floors the in point to the sequence's frames, which could take it into the shot before.
         source_in = math.ceil(frames.start / rate * self.rate) / self.rate
-        length = max(host_frame(frames.stop / rate - source_in, self.rate), 1) / self.rate
-        if keep_end:  # what rounding has taken is missing from the head, and not from the cut
-            at += max(host_frame(len(frames) / rate, self.rate), 1) / self.rate - length
+        if is_before:  # the sequence's last frame must begin within the file's last
+            source_out = math.ceil(frames.stop / rate * self.rate) / self.rate
+            length = min(max(source_out - source_in, 1 / self.rate), cut)
+            source_in, at = source_out - length, cut - length
+        else:
+            length, at = max(host_frame(frames.stop / rate - source_in, self.rate), 1) / self.rate, cut
         reach, sound = at + length + _SPARE_SECONDS, self.raw.audio_tracks
         video = self._free_video_track(at, reach)
         # The sound comes along, and may overwrite a track for each of its channels, which a proxy does not tell.

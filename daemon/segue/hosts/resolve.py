@@ -1,6 +1,7 @@
 """DaVinci Resolve. It counts frames, and gives the playhead as timecode."""
 
 import dataclasses
+import math
 import re
 from collections.abc import Sequence
 from fractions import Fraction
@@ -54,9 +55,16 @@ class Resolve(OpenTimeline):
         first, last = (host_frame(event.source.first + at - event.start, self.rate) for at in (event.start, seconds))
         return _around(last, range(first, last + 1))
 
-    def placement(self, frames: range, rate: Fraction, at: Fraction, keep_end: bool) -> api.Placement:
-        # Some versions take the end as inclusive, so a frame is spared at the end of the shot and on the track.
-        frames = frames if keep_end else frames[:-1] or frames
+    def placement(self, frames: range, rate: Fraction, cut: Fraction, is_before: bool) -> api.Placement:
+        if is_before:
+            # Resolve samples from the head and floors the length, so the head is chosen to land on the last frame.
+            step = rate / self.rate
+            length = max(math.floor(len(frames) / step), 1)
+            first = frames[-1] - math.floor((length - 1) * step)
+            frames, at = range(first, first + math.ceil(length * step)), cut - length / self.rate
+        else:
+            # Some versions take the end as inclusive, so a frame is spared at the end of the shot and on the track.
+            frames, at = frames[:-1] or frames, cut
         start, end = (
             self._clock.start_count + host_frame(time, self.rate) for time in (at, at + (len(frames) + 1) / rate)
         )

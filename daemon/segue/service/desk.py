@@ -42,10 +42,12 @@ class Desk:
         self._news = asyncio.Event()
 
     def choose(self, request: api.FindAtPlayheadRequest) -> None:
-        """A region belongs to its frame, and the page asks for exact frames itself, so that no bridge waits."""
+        """A region belongs to its frame and `top` to its list. The page asks for exact frames, so no bridge waits."""
+        self.choices = api.FindAtPlayheadRequest()
         self.choices.CopyFrom(request)
-        self.choices.options.ClearField("region")
-        self.choices.options.exact = False
+        for name in ("region", "top", "exact"):
+            self.choices.options.ClearField(name)
+        self.notify("")
 
     def show(self, audition: api.Audition, can_place: bool) -> None:
         self._sitting = _Sitting(audition, can_place, time.monotonic() + _BRIDGE_BUSY_SECONDS, dict(audition.items))
@@ -56,7 +58,7 @@ class Desk:
         if self._sitting and self._sitting.audition.id == audition.id:
             self._sitting.audition = audition
             self._sitting.items |= audition.items
-            self.notify("")
+            self._announce()
 
     def notify(self, sentence: str) -> None:
         self._notice = sentence

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from segue.errors import TimelineError, WrongCallError
 from segue.hosts import markers
 from segue.hosts.open_timeline import OpenTimeline
-from segue.media.timecode import float_rate, host_frame
+from segue.media.info import MediaInfo
+from segue.media.timecode import float_rate
 from segue.service.project import Project
 from segue.service.results import Results, nudged
 from segue.service.shelf import Shelf
@@ -49,12 +50,12 @@ class Keeping:
         return made
 
     def timeline_markers(self, role: Role) -> list[markers.Marker]:
-        by_time = defaultdict(list)
-        for keeper in self._keepers:
-            by_time[max(self._timeline.playhead() + keeper.shift, Fraction(0))].append(keeper.cut)
+        by_heading = defaultdict(list)
+        for cut, *_, shift in self._keepers:
+            by_heading[max(self._timeline.playhead() + shift, Fraction(0)), cut.is_into].append(cut)
         return [
             markers.on_timeline(self._timeline, query_note(cuts, role, self._subject.is_approximate), seconds)
-            for seconds, cuts in by_time.items()
+            for (seconds, _), cuts in by_heading.items()
         ]
 
     def placements(self, tracks_now: OpenTimeline | None) -> list[api.Placement]:
@@ -68,18 +69,21 @@ class Keeping:
             if tracks_now:
                 frames, at = found_frames(cut), self._subject.spot.seconds + shift
                 if cut.is_into:
-                    frames, at = self._ending_at(frames, rate, at)
+                    frames = self._fitting_before(at, frames, side.info, rate)
                 else:
                     at = max(at + 1 / self._timeline.rate, Fraction(0))
-                made[-1].MergeFrom(tracks_now.placement(frames, rate, at, keep_end=cut.is_into))
+                made[-1].MergeFrom(tracks_now.placement(frames, rate, at, is_before=cut.is_into))
         return made
 
-    def _ending_at(self, frames: range, rate: Fraction, end: Fraction) -> tuple[range, Fraction]:
-        """As many of the frames as there is room for, and where they then start."""
+    def _fitting_before(self, end: Fraction, frames: range, info: MediaInfo, rate: Fraction) -> range:
         if (room := math.floor(end * rate)) < 1:
             raise TimelineError("The playhead is at the timeline's start, so nothing can be placed before it.")
-        timeline_frames = max(host_frame(len(frames[-room:]) / rate, self._timeline.rate), 1)
-        return frames[-room:], end - timeline_frames / self._timeline.rate
+        if rate != self._timeline.rate and not info.is_still:
+            # The out point is rounded up, by as much as a frame of the timeline, and must stay inside the file.
+            frames = (
+                range(frames.start, min(frames.stop, info.frames - math.ceil(rate / self._timeline.rate))) or frames
+            )
+        return frames[-room:]
 
     def _keeper(self, kept: api.Cut, host_rates: Mapping[str, float]) -> _Keeper:
         subject, timeline_rate, is_into = self._subject, self._timeline.rate, kept.pair.into

@@ -101,7 +101,8 @@ def _apply(resolve: Any, daemon: Daemon, audition: str, timeline_id: str, keeper
     timeline = reading.open_timeline(project)
     if timeline.GetUniqueId() != timeline_id:
         raise Refusal("These are for another timeline, so open that one in Resolve and send them again.")
-    matches = {cut["pair"]["b"]["media_id"]: cut["pair"]["b"] for cut in keepers["cuts"]}
+    found = (cut["pair"]["a" if cut["pair"]["into"] else "b"] for cut in keepers["cuts"])
+    matches = {one["media_id"]: one for one in found}
     clips = {
         media_id: writing.pool_clip(project, keepers["items"].get(media_id, ""), one["path"])
         for media_id, one in matches.items()

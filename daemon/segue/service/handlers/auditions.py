@@ -17,7 +17,7 @@ from segue.service.engine import Engine, wish_of
 from segue.service.finder import Finder
 from segue.service.indexer import OnProgress
 from segue.service.keeping import Keeping
-from segue.service.layers import Layers, around_playhead
+from segue.service.layers import Layers, Spot, around_playhead
 from segue.service.project import Project
 from segue.service.results import Results, counted
 from segue.service.scopes import frames_shown, scope_of
@@ -30,6 +30,7 @@ _REMEMBERED = 64
 _TOP = 24
 _NO_MOTION = "This clip is no single file, so Segue has only a still of it. Match by another kind."
 _USE_UNKNOWN = "Press Find Match again to leave out what the timeline uses."
+_OTHER_SIDE = "The playhead was on a cut, so press Find Match again for the frame on its other side."
 
 _OnDraft = Callable[[api.FindAtPlayheadResult], None]
 
@@ -39,6 +40,11 @@ class _Search:
     timeline: OpenTimeline
     items: Sequence[api.ProjectItem]
     subject: Subject
+    is_into: bool
+
+    @property
+    def is_on_a_cut(self) -> bool:
+        return self.timeline.playhead() in (self.subject.spot.event.start, self.subject.spot.event.end)
 
 
 class Auditions:
@@ -52,11 +58,20 @@ class Auditions:
         if not request.audition:
             timeline = open_timeline(request.timeline, request.project)
             return await self.find_in(timeline, request, on_progress, on_draft=on_draft)
-        audition = await self._audition(request.audition, request, on_progress, on_draft)
-        if request.for_page:
-            self._desk.choose(request)
-            self._desk.update(audition)
-        return api.FindAtPlayheadResult(audition=audition)
+        is_first = True
+
+        def answer(result: api.FindAtPlayheadResult) -> api.FindAtPlayheadResult:
+            """A draft counts too, since the editor may send its keepers or press Find Match before the rest comes."""
+            nonlocal is_first
+            if request.for_page:
+                if is_first:
+                    self._desk.choose(request)
+                self._desk.update(result.audition)
+            is_first = False
+            return result
+
+        audition = await self._audition(request.audition, request, on_progress, lambda draft: on_draft(answer(draft)))
+        return answer(api.FindAtPlayheadResult(audition=audition))
 
     async def find_in(
         self,
@@ -102,7 +117,7 @@ class Auditions:
         wanted = timeline.events if choices.unused_only else near
         if unknown := dict.fromkeys(event.id for event in wanted if event.nature is Nature.UNDESCRIBED):
             return api.FindAtPlayheadResult(wanted_details=api.ClipIds(ids=unknown))
-        spot = await self._layers.under_playhead(timeline)
+        spot = await self._spot(timeline, choices.into)
 
         def ask_for_still() -> api.FindAtPlayheadResult:
             name, at = shelf.new_still_name(), timeline.playhead_text(spot.seconds)
@@ -127,10 +142,15 @@ class Auditions:
             subject = by_figures(spot, clip)
         else:
             raise TimelineError(f"{spot.event.name} is no single file and its picture was not exported, so try again.")
-        self._searches[audition_id := uuid.uuid4().hex] = _Search(timeline, request.project, subject)
+        self._searches[audition_id := uuid.uuid4().hex] = _Search(timeline, request.project, subject, choices.into)
         for old in list(self._searches)[:-_REMEMBERED]:
             del self._searches[old]
         return api.FindAtPlayheadResult(audition=await self._audition(audition_id, choices, on_progress, on_draft))
+
+    async def _spot(self, timeline: OpenTimeline, is_into: bool) -> Spot:
+        """On a cut, the frame to cut into is the incoming one."""
+        spot = await self._layers.under_playhead(timeline.from_playhead() if is_into else timeline)
+        return Spot(next(event for event in timeline.events if event.id == spot.event.id), spot.seconds)
 
     async def _audition(
         self, audition_id: str, choices: api.FindAtPlayheadRequest, on_progress: OnProgress, on_draft: _OnDraft
@@ -174,7 +194,7 @@ class Auditions:
     ) -> tuple[Scope, list[str]]:
         """And what the editor should know of it."""
         scope, named = await scope_of(self._engine, choices.within, choices.options, on_progress)
-        timeline, notes = search.timeline, []
+        timeline, notes = search.timeline, [_OTHER_SIDE] * (choices.into != search.is_into and search.is_on_a_cut)
         if not (choices.within or choices.whole_library):
             scope = dataclasses.replace(scope, media=project.searched)
         if project.unindexed and not choices.within:

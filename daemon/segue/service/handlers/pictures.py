@@ -4,7 +4,7 @@ import asyncio
 import dataclasses
 from fractions import Fraction
 
-from segue.analysis.geometry import MOST_ZOOM, Reframing
+from segue.analysis.geometry import AS_SHOT, MOST_ZOOM, Reframing
 from segue.errors import OutOfRangeError, WrongCallError
 from segue.matching.clip import Point, Side
 from segue.service.access import Access
@@ -54,7 +54,8 @@ class Pictures:
     def _job(self, request: api.DrawRequest, a: Point) -> Job[bytes]:
         results = Results(self._engine.shelf)
         if request.picture in ("frame", "thumbnail"):
-            return DrawFrames((Run(results.footage(a), (a.frame,), a.reframing),))
+            reframing = a.reframing if request.picture == "frame" else AS_SHOT
+            return DrawFrames((Run(results.footage(a), (a.frame,), reframing),))
         if request.picture not in ("preview", "strip"):
             raise WrongCallError("A picture is a thumbnail, a frame, a preview or a strip.")
         speed = request.speed if request.HasField("speed") else 1
