@@ -1,76 +1,128 @@
 // The ranked list: choosing a cut, nudging it, and the verdicts.
-import { call, fetchPicture, pictureAddress, sign } from "./daemon.js";
-import { $, element, fileName, guarded } from "./dom.js";
+import { call, fetchPicture, isReframed } from "./daemon.js";
+import { $, fileName, guarded } from "./dom.js";
+import * as list from "./list.js";
 import * as player from "./player.js";
+import { family, matchSide, refined } from "./rows.js";
 
 const NUDGE_REST_MILLISECONDS = 90;
-const VERDICT_WORDS = { keep: "Kept", reject: "Rejected" };
 
 /** Every cut that has been kept while this page was open, with the audition that it came from. */
 export const keepers = new Map();
 export const changes = new EventTarget();
 
-let shown = { cuts: [], chosen: 0 };
+let shown = { rows: [] };
+let playing = "";
+let wantsReframing = true;
 let judging = Promise.resolve();
 
 const keyOf = ({ pair: { a, b, kind } }) => [a.media_id, a.frame, b.media_id, b.frame, kind].join();
-const sideOf = (cut, side) => ({ ...cut.pair[side], frame: cut.pair[side].frame + cut[`nudge_${side}`] });
+const actions = { choose: guarded(choose), toggleTakes: guarded(toggleTakes) };
 
-/** Results as this list takes them. `details` may have `query`, `label`, `playback` and `audition`. */
-export async function withVerdicts(pairs, details, signal) {
-  sign(pairs.flatMap((pair) => [pair.a, pair.b]));
-  return { ...details, cuts: pairs.length ? (await call("Recall", { pairs }, { signal })).cuts : [], chosen: 0 };
-}
-
+/** `results` has `rows`, and may have `query`, `choices`, `speed` and `audition`. It is given `chosen`. */
 export function show(results) {
-  shown = results;
-  $("#list").replaceChildren(...shown.cuts.map(row));
-  shown.cuts.forEach(refresh);
-  return choose(shown.chosen);
+  [shown, playing, wantsReframing] = [results, "", true];
+  shown.chosen ??= shown.rows[0];
+  draw();
+  list.reveal(shown.chosen);
+  return play();
 }
 
-export const move = (rows) => shown.cuts[shown.chosen + rows] && choose(shown.chosen + rows);
+/** Takes in a better answer to the same search. */
+export function refine(results, rows) {
+  results.rows = refined(results, rows);
+  results.chosen ??= results.rows[0];
+  if (results !== shown) return;
+  draw();
+  return play({ isVariant: true });
+}
+
+export function move(rows) {
+  const next = neighbour(rows);
+  return next && choose(next);
+}
 
 /** A second press takes the verdict back. Otherwise the next cut comes up. */
 export async function judge(verdict) {
-  const cut = shown.cuts[shown.chosen];
-  if (!cut) return;
-  const isNew = cut.verdict !== verdict;
-  await Promise.all([store(cut, () => ({ verdict: isNew ? verdict : "" })), isNew && move(1)]);
+  if (!shown.chosen) return;
+  const isNew = shown.chosen.cut.verdict !== verdict;
+  await Promise.all([store(shown.chosen, () => ({ verdict: isNew ? verdict : "" })), isNew && move(1)]);
 }
 
 export async function nudge(side, frames) {
-  const cut = shown.cuts[shown.chosen];
-  if (!cut) return;
-  await store(cut, () => ({ [`nudge_${side}`]: cut[`nudge_${side}`] + frames }));
-  if (cut === shown.cuts[shown.chosen]) await choose(shown.chosen, NUDGE_REST_MILLISECONDS);
+  const row = shown.chosen;
+  if (!row) return;
+  await store(row, (cut) => ({ [`nudge_${side}`]: cut[`nudge_${side}`] + frames }));
+  if (row === shown.chosen) await play({ delay: NUDGE_REST_MILLISECONDS });
+}
+
+export function toggleTakes(row = shown.rows.find((one) => family(one).includes(shown.chosen))) {
+  if (!row?.takes.length) return;
+  row.isOpen = !row.isOpen;
+  return row.takes.includes(shown.chosen) ? choose(row) : draw();
+}
+
+export function toggleReframing() {
+  if ($("#reframe").hidden) return;
+  wantsReframing = !wantsReframing;
+  return play({ isVariant: true });
 }
 
 /** Resolves once every verdict so far is stored. */
 export const settled = () => judging;
 
 /** In turn, so that quick presses add up. */
-function store(cut, change) {
+function store(row, change) {
   const results = shown;
+  row.isTouched = results.hasStarted = true;
   const storing = judging.then(async () => {
-    Object.assign(cut, await call("Judge", { ...cut, ...change() }));
-    if (results === shown) refresh(cut, shown.cuts.indexOf(cut));
-    else noteKeeper(cut, results);
+    row.cut = await call("Judge", { ...row.cut, ...change(row.cut) });
+    noteKeepers([row], results);
+    draw();
   });
   judging = storing.catch(() => {});
   return storing;
 }
 
-async function choose(index, delay = 0) {
-  const cut = shown.cuts[(shown.chosen = index)];
-  [...$("#list").children].forEach((one, at) => (one.ariaCurrent = at === index));
-  $("#list").children[index]?.scrollIntoView({ block: "nearest" });
+function neighbour(rows) {
+  const all = list.visible(shown.rows);
+  return all[all.indexOf(shown.chosen) + rows];
+}
+
+function choose(row) {
+  Object.assign(shown, { chosen: row, hasStarted: true });
+  [playing, wantsReframing] = ["", true];
+  draw();
+  list.reveal(row);
+  return play();
+}
+
+function draw() {
+  list.draw(shown, actions);
+  noteKeepers(shown.rows.flatMap(family), shown);
+}
+
+/** The player is left alone if it has these very pictures already. */
+async function play(how) {
+  const { chosen, query, choices, speed } = shown;
+  const [cut, into] = [chosen?.cut, Boolean(choices?.into)];
+  const sides = cut ? sidesOf(cut, wantsReframing) : into ? [undefined, query] : [query, undefined];
   for (const button of document.querySelectorAll("#keep, #reject, .nudge button")) button.disabled = !cut;
-  caption("a", cut?.pair.a ?? shown.query, cut?.timecode_a, cut?.nudge_a);
-  caption("b", cut?.pair.b, cut?.timecode_b, cut?.nudge_b);
-  await player.load(cut ? sideOf(cut, "a") : shown.query, cut && sideOf(cut, "b"), shown.playback, delay);
-  const next = shown.cuts[index + 1];
-  if (next) fetchPicture("preview", [sideOf(next, "a"), sideOf(next, "b")], shown.playback).catch(() => {});
+  ["a", "b"].forEach((side, at) => caption(side, sides[at], cut?.[`timecode_${side}`], cut?.[`nudge_${side}`]));
+  Object.assign($("#reframe"), { hidden: !(cut && isReframed(cut.pair[matchSide(cut.pair)])), ariaPressed: wantsReframing });
+  if (playing === JSON.stringify(sides)) return;
+  playing = JSON.stringify(sides);
+  await player.load(...sides, { speed, into }, how);
+  const next = neighbour(1);
+  if (next) fetchPicture("preview", sidesOf(next.cut, true), { speed, into }).catch(() => {});
+}
+
+function sidesOf(cut, withReframing) {
+  return ["a", "b"].map((side) => {
+    const { media_id, path, frame, reframing } = cut.pair[side];
+    const isAsShot = !withReframing && side === matchSide(cut.pair);
+    return { media_id, path, frame: frame + cut[`nudge_${side}`], reframing: isAsShot ? null : reframing };
+  });
 }
 
 function caption(side, position, timecode = position?.timecode, nudged = 0) {
@@ -80,35 +132,17 @@ function caption(side, position, timecode = position?.timecode, nudged = 0) {
   if (isStill) for (const button of document.querySelectorAll(`#side-${side} button`)) button.disabled = true;
 }
 
-function row({ pair }, index) {
-  const sides = shown.query ? [pair.b] : [pair.a, pair.b];
-  const images = sides.map((side) => {
-    const image = element("img", { alt: "", loading: "lazy" });
-    pictureAddress("thumbnail", [side]).then((address) => (image.src = address), () => {});
-    return image;
-  });
-  const name = element("strong", { title: pair.b.path }, sides.map((side) => fileName(side.path)).join(" → "));
-  const heading = element("div", { className: "heading" }, name, element("span", { className: "score" }, pair.score.toFixed(2)));
-  const words = element("div", { className: "words" }, heading, element("div", { className: "timecode" }), element("div", { className: "why" }, pair.why));
-  return element("li", { onclick: guarded(() => choose(index)) }, ...images, words);
-}
-
-function refresh(cut, index) {
-  const listed = $("#list").children[index];
-  listed.dataset.verdict = cut.verdict;
-  const verdict = element("span", { className: "verdict" }, VERDICT_WORDS[cut.verdict] ?? "");
-  listed.querySelector(".timecode").replaceChildren(shown.query ? "" : `${cut.timecode_a} → `, cut.timecode_b, cut.pair.b.offline ? " (offline)" : "", verdict);
-  noteKeeper(cut, shown);
-}
-
-function noteKeeper(cut, { audition }) {
-  if (cut.verdict === "keep") keepers.set(keyOf(cut), { cut, audition: audition?.id ?? keepers.get(keyOf(cut))?.audition });
-  else keepers.delete(keyOf(cut));
+function noteKeepers(rows, { audition }) {
+  for (const { cut } of rows) {
+    if (cut.verdict === "keep") keepers.set(keyOf(cut), { cut, audition: audition?.id ?? keepers.get(keyOf(cut))?.audition });
+    else keepers.delete(keyOf(cut));
+  }
   changes.dispatchEvent(new Event("keepers"));
 }
 
 $("#keep").onclick = guarded(() => judge("keep"));
 $("#reject").onclick = guarded(() => judge("reject"));
+$("#reframe").onclick = guarded(toggleReframing);
 for (const button of document.querySelectorAll("[data-nudge]")) {
   const [side, frames] = button.dataset.nudge.split(" ");
   button.onclick = guarded(() => nudge(side, Number(frames)));

@@ -16,17 +16,17 @@ export async function signIn() {
   }
 }
 
-export function call(method, request = {}, { signal, onProgress } = {}) {
+export function call(method, request = {}, { signal, onProgress, onDraft } = {}) {
   return new Promise((resolve, reject) => {
     const socket = new WebSocket(`ws://${location.host}/segue.v1.Segue/${method}`);
-    const endings = { error: (error) => reject(Object.assign(new Error(), error)), progress: (one) => onProgress?.(one), result: resolve };
+    const updates = { error: (error) => reject(Object.assign(new Error(), error)), progress: onProgress, draft: onDraft, result: resolve };
     signal?.addEventListener("abort", () => (reject(signal.reason), socket.close()));
     socket.addEventListener("open", () => socket.send(JSON.stringify({ token: sessionStorage.token, request })));
     socket.addEventListener("close", () => reject(new Error(STOPPED)));
     socket.addEventListener("message", (event) => {
       const message = JSON.parse(event.data);
-      const kind = Object.keys(endings).find((name) => name in message);
-      return kind ? endings[kind](message[kind]) : resolve(message);
+      const kind = Object.keys(updates).find((name) => name in message);
+      return kind ? updates[kind]?.(message[kind]) : resolve(message);
     });
   });
 }
@@ -39,10 +39,14 @@ export function sign(positions) {
   for (const id of stale) keys.set(id, { until: Date.now() + KEY_MILLISECONDS, signing });
 }
 
-export async function pictureAddress(picture, positions, { speed = 1, flopped = false } = {}) {
+export const isReframed = ({ reframing: how }) => Boolean(how && (how.zoom > 1 || how.across || how.down || how.flopped));
+
+export async function pictureAddress(picture, positions, { speed = 1, into = false } = {}) {
   sign(positions);
   const sides = positions.map(async ({ media_id: id, frame }) => `${(await keys.get(id).signing).keys[id]}/${frame}`);
-  return `/media/${picture}/${(await Promise.all(sides)).join("/")}?speed=${speed}${flopped ? "&flopped" : ""}`;
+  const query = new URLSearchParams({ speed, ...(into && { into }) });
+  positions.forEach((one, side) => isReframed(one) && query.set("ab"[side], JSON.stringify(one.reframing)));
+  return `/media/${picture}/${(await Promise.all(sides)).join("/")}?${query}`;
 }
 
 export async function fetchPicture(picture, positions, playback, signal) {

@@ -12,6 +12,9 @@ export function element(tag, properties, ...children) {
 
 export const fileName = (path) => path.split(/[\\/]/).pop();
 
+/** Explorer's "Copy as path" puts it in quotes. */
+export const typedPath = (input) => input.value.trim().replace(/^(["'])(.*)\1$/, "$2");
+
 export function say(sentence, isProblem = false) {
   Object.assign($("#notice"), { textContent: sentence, hidden: !sentence, className: isProblem ? "problem" : "" });
 }

@@ -1,6 +1,6 @@
 // The library: its clips, and a scrubber to search from any frame of one.
 import { call, fetchPicture, pictureAddress, showBlob, sign } from "./daemon.js";
-import { $, element, fileName, guarded, latestOnly, say } from "./dom.js";
+import { $, element, fileName, guarded, latestOnly, say, typedPath } from "./dom.js";
 
 const PAGE = 200;
 const REST_MILLISECONDS = 120;
@@ -81,8 +81,6 @@ $("#words").oninput = guarded(() => browse());
 $("#more").onclick = guarded(() => browse(true));
 $("#add").onsubmit = guarded(async (event) => {
   event.preventDefault();
-  // Explorer's "Copy as path" puts it in quotes.
-  const path = $("#add input").value.trim().replace(/^(["'])(.*)\1$/, "$2");
-  say((await call("QueueIndex", { paths: [path] })).summary);
+  say((await call("QueueIndex", { paths: [typedPath($("#add input"))] })).summary);
   $("#add").reset();
 });

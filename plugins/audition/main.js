@@ -1,131 +1,124 @@
 // The three views, the keys, and following the daemon.
+import * as choices from "./choices.js";
 import * as cuts from "./cuts.js";
 import { call, signIn } from "./daemon.js";
-import { $, element, fileName, guarded, latestOnly, say } from "./dom.js";
+import { $, guarded, latestOnly, say, typedPath } from "./dom.js";
 import * as library from "./library.js";
 import * as player from "./player.js";
+import * as region from "./region.js";
+import * as searches from "./searches.js";
+import * as sending from "./sending.js";
 
-const TOP = 24;
-const NOTHING_YET = { cuts: [], chosen: 0, label: "No search yet", note: "Press Find Match in Resolve, or choose a frame in the library." };
+const placeholder = (label, note) => ({ rows: [], choices: choices.PLAIN, label, note });
 
-const results = { audition: NOTHING_YET, pairs: null };
-const placed = new Set();
-const nextSearch = latestOnly();
+const results = { audition: placeholder("No search yet", "Press Find Match in Resolve, or choose a frame in the library."), pairs: null };
+const nextSearch = { audition: latestOnly(), pairs: latestOnly() };
+/** By view: the search that is under way, with its `progress` and whether it `isRefining`. */
+const searching = {};
 let daemon = { revision: 0, work: [] };
-let searching = null;
 
 const view = () => document.body.dataset.view;
-const options = () => ({ kind: $("#kind").value, length: Number($("#length").value), top: TOP });
-const sendable = () => [...cuts.keepers.values()].filter((one) => one.audition === daemon.audition?.id).map((one) => one.cut);
 
 async function showView(name) {
   document.body.dataset.view = name;
   for (const button of document.querySelectorAll("nav button")) button.ariaPressed = button.dataset.view === name;
+  showState();
   if (name === "library") {
     player.shuttle(0);
     return library.browse();
   }
-  const shown = results[name] ?? { cuts: [], chosen: 0, label: "Best pairs", note: "Searching…" };
-  $("#subject").textContent = $("#subject").title = shown.label;
-  $("#note span").textContent = shown.note;
-  $("#note").hidden = !shown.note;
-  $("#kind").value = shown.kind ?? $("#kind").value;
-  $("#length").value = shown.length ?? 0;
-  $("#scope").hidden = !shown.audition;
-  $("#scope").value = shown.audition?.whole_library ? "library" : "";
-  $("#index-project").hidden = !shown.audition?.unindexed;
-  showButtons();
+  const shown = results[name] ?? placeholder("Best pairs", "Searching…");
+  $("#subject").textContent = shown.label;
+  $("#index-project").hidden = !shown.audition?.unindexed || shown.choices.within.length > 0;
+  showNote(shown);
+  choices.show(shown);
   player.showOnion(false);
   player.shuttle(1);
-  await Promise.all([cuts.show(shown), results[name] || findPairs()]);
+  await Promise.all([cuts.show(shown), region.show(shown.query, shown.choices.region), results[name] || findPairs(choices.PLAIN)]);
+}
+
+function showNote({ note }) {
+  $("#note span").textContent = note;
+  $("#note").hidden = !note;
+}
+
+/** The first answer becomes the view's list, unless it is `refining` one already, and the rest refine that. */
+async function search(name, ask, refining) {
+  const state = (searching[name] = { isRefining: Boolean(refining) });
+  const onProgress = (progress) => ((state.progress = progress), showState());
+  const onResults = guarded((answer) => {
+    state.progress = null;
+    if (!refining) {
+      [refining, results[name], state.isRefining] = [answer, answer, true];
+      if (name === "audition") say("");
+      return (name === "audition" || view() === name) && showView(name);
+    }
+    const playing = cuts.refine(refining, answer.rows);
+    // An empty answer's note would deny the rows that the editor is still using.
+    if (answer.rows.length || !refining.rows.length) refining.note = answer.note;
+    if (view() === name) showNote(refining);
+    showState();
+    return playing;
+  });
+  showState();
+  try {
+    await ask({ signal: nextSearch[name](), onProgress, onResults });
+  } finally {
+    if (searching[name] === state) searching[name] = null;
+    showState();
+  }
+}
+
+/** `from` has an `audition` or a `query`. */
+function findMatches(from, chosen, refining) {
+  const [ask, source] = from.audition ? [searches.fromAudition, from.audition] : [searches.fromFrame, from.query];
+  return source && search("audition", (listeners) => ask(source, chosen, choices.wantsExact(), listeners), refining);
+}
+
+const findFrom = (query) => findMatches({ query }, { ...choices.PLAIN, kind: $("#library-kind").value });
+const findPairs = (chosen) => search("pairs", (listeners) => searches.bestPairs(chosen, listeners));
+const refine = () => findMatches(results.audition, results.audition.choices, results.audition);
+
+async function searchAgain(changes) {
+  if (view() === "pairs") return findPairs(choices.read());
+  try {
+    await findMatches(results.audition, { ...results.audition.choices, ...choices.read(), ...changes });
+  } catch (error) {
+    if (error.name !== "AbortError" && view() === "audition") await region.show(results.audition.query, results.audition.choices.region);
+    throw error;
+  }
 }
 
 async function showAudition(audition) {
-  const { pairs, query, label, approximate, note, kind, length, speed, flopped } = audition;
-  const heading = `From ${label}${approximate ? " (approximate frame)" : ""}`;
-  const details = { audition, query, note, kind, length, label: heading, playback: { speed, flopped } };
-  results.audition = await cuts.withVerdicts(pairs, details, nextSearch());
-  await showView("audition");
+  const signal = nextSearch.audition();
+  results.audition = await searches.resultsOf(audition, signal);
+  await Promise.all([guarded(showView)("audition"), choices.wantsExact() && !audition.exact && refine()]);
 }
 
-async function findFrom(position, { kind, length } = { kind: $("#library-kind").value, length: 0 }) {
-  if (!position) return;
-  const signal = nextSearch();
-  const { query, matches, note } = await call("Find", { media_id: position.media_id, at: `${position.frame}f`, options: { kind, length, top: TOP } }, { signal });
-  const pairs = matches.map(({ kind, score, parts, why, ...b }) => ({ a: query, b, kind, score, parts, why }));
-  const label = `From ${fileName(query.path)} ${query.timecode}`;
-  results.audition = await cuts.withVerdicts(pairs, { query, note, label, kind, length }, signal);
-  say("");
-  await showView("audition");
-}
-
-async function findPairs() {
-  const signal = nextSearch();
-  const onProgress = (progress) => showWork((searching = progress));
-  const { pairs, note } = await call("Pairs", { options: options() }, { signal, onProgress }).finally(() => onProgress(null));
-  results.pairs = await cuts.withVerdicts(pairs, { note, label: "The library's best pairs", ...options() }, signal);
-  if (view() === "pairs") await showView("pairs");
-}
-
-async function searchAgain() {
-  const { audition, query } = results.audition;
-  if (view() === "pairs") return findPairs();
-  if (!audition) return findFrom(query, options());
-  const request = { audition: audition.id, options: options(), whole_library: Boolean($("#scope").value), for_page: true };
-  const answer = await call("FindAtPlayhead", request, { signal: nextSearch() });
-  // The daemon's own news brings the answer, unless a later Find Match has taken this one's place there.
-  if (daemon.audition?.id !== audition.id) await showAudition(answer.audition);
-}
-
-async function send(place) {
-  await cuts.settled();
-  if ($("#send").hidden) return say("Resolve is not listening for these. Press Find Match there, or save them as OTIO.");
-  const audition = daemon.audition.id;
-  const placing = (cut) => [audition, cut.pair.b.media_id, cut.timecode_a, cut.timecode_b].join();
-  const sent = sendable().filter((cut) => !place || !placed.has(placing(cut)));
-  if (place && !sent.length) return say("They are all placed. To place them again, press Find Match first.");
-  say("Sending…");
-  const { outcome, done } = await call("Send", { audition, cuts: sent, place });
-  if (place && done) for (const cut of sent) placed.add(placing(cut));
-  say(outcome, !done);
-}
-
-async function save() {
-  await cuts.settled();
-  const { otio } = await call("Export", { cuts: [...cuts.keepers.values()].map((one) => one.cut) });
-  const href = URL.createObjectURL(new Blob([Uint8Array.from(atob(otio), (letter) => letter.charCodeAt(0))]));
-  element("a", { href, download: "Segue keepers.otio" }).click();
-}
-
-function showButtons() {
-  const [count, isCurrent] = [sendable().length, view() === "audition" && results.audition.audition?.id === daemon.audition?.id];
-  Object.assign($("#send"), { hidden: !(isCurrent && daemon.listening), disabled: !count, textContent: `Mark ${count || "keepers"} in Resolve` });
-  Object.assign($("#place"), { hidden: $("#send").hidden || !daemon.can_place, disabled: !count });
-  Object.assign($("#save"), { disabled: !cuts.keepers.size, textContent: `Save ${cuts.keepers.size || "keepers"} as OTIO` });
-}
-
-function showWork() {
-  const progress = searching ?? daemon.work.at(-1);
+function showState() {
+  const progress = searching.audition?.progress ?? searching.pairs?.progress ?? daemon.work.at(-1);
   $("#work").hidden = !progress;
   $("#work span").textContent = progress ? `${progress.stage} ${progress.activity}` : "";
   $("#work progress").value = progress?.fraction ?? 0;
+  $("#refining").hidden = !(view() === "audition" && searching.audition?.isRefining && choices.wantsExact());
+  const isCurrent = view() === "audition" && daemon.listening && results.audition.audition?.id === daemon.audition.id;
+  sending.offer(isCurrent ? daemon.audition.id : undefined, daemon.can_place);
 }
 
 function follow(before) {
   const hasChanged = (field) => JSON.stringify(before[field]) !== JSON.stringify(daemon[field]);
-  for (const select of hasChanged("kinds") ? [$("#kind"), $("#library-kind")] : []) {
-    select.replaceChildren(...daemon.kinds.map((kind) => element("option", { value: kind }, `By ${kind}`)));
-  }
-  if (hasChanged("notice") || hasChanged("audition")) say(daemon.notice, true);
+  // Other changes to the audition are the answers to this page's own calls.
+  const isNew = before.audition?.id !== daemon.audition?.id;
+  if (hasChanged("kinds")) choices.offerKinds(daemon.kinds);
+  if (hasChanged("notice") || isNew) say(daemon.notice, true);
   if (hasChanged("failed")) library.showFailures(daemon.failed);
   if (hasChanged("media")) results.pairs = null;
   $("#watched").textContent = daemon.watched_folder;
-  showWork();
-  showButtons();
-  if (hasChanged("audition")) return showAudition(daemon.audition);
+  showState();
+  if (isNew) return showAudition(daemon.audition);
   if (hasChanged("media") && view() === "library") return showView("library");
   // Once the project's clips are in, the list that lacked them is out of date.
-  const isLacking = view() === "audition" && results.audition.audition?.unindexed;
+  const isLacking = view() === "audition" && results.audition.audition?.unindexed && !searching.audition;
   if (isLacking && before.work.length && !daemon.work.length) return searchAgain();
 }
 
@@ -147,6 +140,8 @@ const CUT_KEYS = {
   k: () => player.shuttle(0),
   l: () => player.shuttleTowards(1),
   o: () => player.showOnion(),
+  r: cuts.toggleReframing,
+  t: () => cuts.toggleTakes(),
   m: player.toggleSound,
   "[": () => cuts.nudge("a", -1),
   "]": () => cuts.nudge("a", 1),
@@ -154,28 +149,27 @@ const CUT_KEYS = {
   ".": () => cuts.nudge("b", 1),
   enter: () => cuts.judge("keep"),
   x: () => cuts.judge("reject"),
-  s: () => send(false),
+  s: () => sending.send(false),
 };
 
 document.onkeydown = (event) => {
-  const isTyping = event.target.matches("input:not([type=range]), select");
-  // A button that was reached with Tab keeps its own keys.
-  const isPressing = event.target.matches("button") && [" ", "Enter"].includes(event.key);
+  const isTyping = event.target.matches("input:not([type=range], [type=checkbox]), select");
+  // A control that was reached with Tab keeps its own keys.
+  const isPressing = event.target.matches("button, summary, [type=checkbox]") && [" ", "Enter"].includes(event.key);
   const action = { ...VIEW_KEYS, ...(view() === "library" ? LIBRARY_KEYS : CUT_KEYS) }[event.key.toLowerCase()];
   if (!action || isTyping || isPressing || event.metaKey || (event.ctrlKey && !event.altKey)) return;
   event.preventDefault();
   guarded(action)(event);
 };
-document.onclick = (event) => event.detail && event.target.closest("button")?.blur();
+document.onclick = (event) => event.detail && event.target.closest("button, summary")?.blur();
 for (const button of document.querySelectorAll("nav button")) button.onclick = guarded(() => showView(button.dataset.view));
-$("#kind").onchange = $("#length").onchange = $("#scope").onchange = guarded(({ target }) => (target.blur(), searchAgain()));
+$("#choices").onchange = guarded(({ target }) => (target.blur(), target.id === "exact" && target.checked ? refine() : searchAgain()));
+$("#choices").onsubmit = (event) => event.preventDefault();
+region.changes.addEventListener("region", guarded((event) => searchAgain({ region: event.region })));
 $("#library-kind").onchange = ({ target }) => target.blur();
 $("#scrubber button").onclick = guarded(LIBRARY_KEYS.enter);
+$("#from-file").onclick = guarded(() => $("#add").reportValidity() && findFrom({ path: typedPath($("#add input")) }));
 $("#index-project").onclick = guarded(async () => say((await call("QueueIndex", { audition: results.audition.audition.id })).summary));
-$("#send").onclick = guarded(() => send(false));
-$("#place").onclick = guarded(() => send(true));
-$("#save").onclick = guarded(save);
-cuts.changes.addEventListener("keepers", showButtons);
 window.onhashchange = () => location.reload();
 
 guarded(async () => {

@@ -12,29 +12,36 @@ let cutSeconds = 0;
 let wantsSound = true;
 let lastTick = 0;
 let reverseTime = 0;
+let opensAt = null;
 
-/** Shows a cut between two positions, or only a frame if there is nothing to cut to. */
-export async function load(a, b, playback, delay) {
+/** Shows a cut between two positions, or only the one that is given. A variant of the last cut plays on from where that was. */
+export async function load(a, b, playback, { delay = 0, isVariant = false } = {}) {
   const signal = nextLoad();
   // While a nudge key is held, only the frame that it stops on is drawn.
   if (delay) await new Promise((resolve) => setTimeout(resolve, delay));
   signal.throwIfAborted();
-  $("#ruler").style.visibility = b ? "" : "hidden";
-  showBlob(video, null);
-  video.load();
-  $("#drawing").hidden = !b;
-  const show = async (side, position, how) => {
-    const blob = position && (await fetchPicture("frame", [position], how, signal)).blob;
+  const isCut = Boolean(a && b);
+  $("#ruler").style.visibility = isCut ? "" : "hidden";
+  if (!(isVariant && isCut)) {
+    showBlob(video, null);
+    video.poster = "";
+    video.load();
+  }
+  $("#drawing").hidden = !isCut;
+  const show = async (side, position) => {
+    const blob = position && (await fetchPicture("frame", [position], {}, signal)).blob;
     for (const image of [$(`#side-${side} img`), $(`#onion-${side}`)]) showBlob(image, blob);
-    if (side === "a") video.poster = b ? "" : $("#onion-a").src;
+    if (blob && !isCut) video.poster = $(`#onion-${side}`).src;
   };
-  const frames = () => Promise.all([show("a", a, playback), show("b", b)]);
+  const frames = () => Promise.all([show("a", a), show("b", b)]);
   // The preview decodes both frames anyway, so they come second unless they are what is being looked at.
-  if (!b || !$("#onion").hidden) await frames();
-  if (!b) return;
+  if (!isCut || !$("#onion").hidden) await frames();
+  if (!isCut) return;
   try {
     const { blob, header } = await fetchPicture("preview", [a, b], playback, signal);
+    const pastCut = video.duration ? video.currentTime - cutSeconds : null;
     [cutSeconds, frameSeconds] = [header("Cut-Seconds"), header("Frame-Seconds")].map(Number);
+    opensAt = pastCut === null ? null : Math.max(cutSeconds + pastCut, 0);
     showBlob(video, blob);
     shuttle(speed);
   } finally {
@@ -116,5 +123,5 @@ $("#sound").ariaPressed = true;
 $("#mix").oninput = ({ target }) => ($("#onion-b").style.opacity = target.value);
 $("#onion-a").onload = ({ target }) => $("#onion").style.setProperty("--aspect", target.naturalWidth / target.naturalHeight);
 // Paused, a new cut opens on its first incoming frame.
-video.onloadedmetadata = () => speed || (video.currentTime = cutSeconds + frameSeconds / 2);
+video.onloadedmetadata = () => (reverseTime = video.currentTime = opensAt ?? (speed ? 0 : cutSeconds + frameSeconds / 2));
 requestAnimationFrame(tick);

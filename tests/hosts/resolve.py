@@ -58,6 +58,14 @@ class Watcher:
             self._call.cancel()
         self._thread.join()
 
+    def choose(self, kind="framing", exact=False, **choices):
+        """Searches again from the last frame, by choices that then hold."""
+        options = api.SearchOptions(kind=kind, exact=exact, top=24)
+        request = api.FindAtPlayheadRequest(audition=self.state.audition.id, options=options, for_page=True, **choices)
+        audition = self._client.stream("FindAtPlayhead", request).audition
+        wait_until(lambda: self.state.audition == audition)
+        return audition
+
     def send(self, place=False, count=1, **nudges):
         cuts = [api.Cut(pair=pair, **nudges) for pair in self.state.audition.pairs[:count]]
         return self._client.call(

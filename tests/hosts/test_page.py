@@ -8,14 +8,15 @@ import pytest
 from playwright.sync_api import expect
 
 from segue.cli.demo import SAMPLES
+from segue.matching.kinds import KINDS
 from segue.v1 import segue_pb2 as api
 from tests.driver import Segue, wait_until
 from tests.hosts.fake_resolve import Resolve
+from tests.hosts.page import search_from, wait_for_video
 from tests.hosts.resolve import Menu
 from tests.hosts.scenes import PAL
 
 ODD_NAME = "<img src=x onerror=document.title='run'>.mov"
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -37,17 +38,6 @@ def opened(library, page):
     assert all(one.startswith((address.partition("#")[0], "data:")) for one in addresses)
 
 
-def search_from(page, frame):
-    page.locator("#clips button", has_text="take 25").click()
-    page.locator("#scrubber input").fill(str(frame))
-    page.keyboard.press("Enter")
-    wait_for_video(page, "video.currentTime > 0")
-
-
-def wait_for_video(page, condition):
-    page.wait_for_function(f"() => {{ const video = document.querySelector('video'); return {condition}; }}")
-
-
 def test_a_clip_is_scrubbed_and_searched_from_and_its_cut_plays(opened):
     opened.locator("#clips button", has_text="take 25").click()
     opened.keyboard.press("ArrowRight")
@@ -56,6 +46,8 @@ def test_a_clip_is_scrubbed_and_searched_from_and_its_cut_plays(opened):
     expect(opened.locator("#subject")).to_have_text("From take 25.mov 10:00:02:11")
     wait_for_video(opened, "video.loop && !video.paused && video.currentTime > 0.2")
     expect(opened.locator("#list strong")).to_have_text(ODD_NAME)
+    assert opened.input_value("#kind") == "auto" and opened.text_content("#list .kind") in KINDS
+    assert opened.is_checked("#exact")
     assert opened.title() == "Segue" and "ticket" not in opened.url
 
 
@@ -115,6 +107,7 @@ def test_keepers_go_back_to_resolve_which_listens_until_the_page_closes(library,
             expect(opened.locator("#note")).to_contain_text("motion")
             opened.select_option("#kind", "framing")
             expect(opened.locator("#list strong")).to_have_text("match.mov")
+            opened.click("summary")
             opened.select_option("#length", "2")
             wait_until(lambda: library.client().call("Watch", api.WatchRequest()).audition.length == 2)
             opened.wait_for_function("() => document.querySelector('video').currentTime > 0.5")

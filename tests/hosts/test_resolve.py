@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -18,6 +19,12 @@ from tests.hosts.scenes import MATCH, NTSC, NTSC_FILM, PAL, Clip, Media, Track, 
 
 both_scripts = pytest.mark.parametrize("script", ["Find Match", "Lua"])
 EDITORS = {"color": "Green", "name": "Mine", "note": "Segue was right", "duration": 1, "customData": ""}
+
+
+@pytest.fixture
+def choose(bench):
+    yield bench.page.choose
+    bench.page.choose()
 
 
 def notes(owner):
@@ -125,6 +132,62 @@ def test_placing_finds_a_free_track_and_overwrites_nothing(bench, media, end_is_
     assert bench.page.send(place=True) == "Placed 1 cut."
     *old, (placed,) = [track.clips for track in scene.tracks]
     assert (old, placed.media, placed.start, placed.source_in) == (before, media.match, 1821, pair.b.frame)
+
+
+@pytest.mark.parametrize("rate", [NTSC_FILM, PAL, NTSC])
+def test_cutting_into_a_frame_places_the_match_so_that_it_ends_at_the_playhead(bench, media, choose, rate):
+    choose(into=True)
+    pair = bench.find(Resolve(scene := media.scene(rate))).pairs[0]
+    assert bench.page.send(place=True, nudge_a=-3) == "Placed 1 cut."
+    (placed,) = scene.tracks[1].clips
+    assert (placed.media, placed.end, scene.source_frame(placed, 1819)) == (media.match, 1820, pair.a.frame - 3)
+
+
+def test_a_match_is_shortened_to_fit_after_the_timelines_start(bench, media, choose):
+    choose(into=True)
+    pair = bench.find(Resolve(scene := media.scene(start=0, playhead=9))).pairs[0]
+    bench.page.send(place=True)
+    (placed,) = scene.tracks[1].clips
+    assert (placed.start, placed.end, scene.source_frame(placed, 8)) == (0, 9, pair.a.frame)
+
+
+@both_scripts
+def test_on_a_cut_the_frame_to_cut_into_is_the_incoming_one(bench, media, choose, script):
+    scene = media.scene(playhead=1830)
+    scene.tracks[0].clips.append(Clip(media.takes[PAL], 1830, 20, 75))
+    bench.find(Resolve(scene), script)
+    assert "press Find Match again" in choose(into=True).note
+    audition = bench.find(app := Resolve(scene), script)
+    bench.page.send(nudge_b=2)
+    assert (audition.label, audition.note) == ("take 25.mov 10:00:03:00", "")
+    assert notes(app.timeline)[1832][0] == "Into take 25.mov 10:00:03:02"
+    assert notes(app.item_of(media.match))[audition.pairs[0].a.frame][0].startswith("Cuts into take 25.mov")
+
+
+@both_scripts
+def test_a_marker_gives_the_punch_in_and_find_match_never_waits_for_one(bench, media, choose, script):
+    bench.find(app := Resolve(media.scene()), script)
+    zoom = choose(exact=True).pairs[0].b.reframing.zoom
+    bench.page.send()
+    assert zoom > 1 and re.search(f"punch in {zoom - 1:.0%}", notes(app.timeline)[1820][1])
+    assert not bench.find(app, script).exact
+
+
+@both_scripts
+def test_what_the_timeline_uses_is_left_out(bench, media, choose, script):
+    scene = media.scene()
+    scene.tracks[0].clips.insert(0, Clip(media.match, 0, 120))
+    assert bench.find(Resolve(scene), script).pairs
+    choose(unused_only=True)
+    assert not bench.find(Resolve(scene), script).pairs
+
+
+def test_mark_timeline_searches_a_flopped_clip_as_it_is_seen(bench, media):
+    scene = media.scene(is_flopped=True)
+    (clip,) = scene.tracks[0].clips
+    clip.media = media.flopped_take
+    bench.menu.choose("Mark Timeline", app := Resolve(scene))
+    assert notes(app.timeline.item_of(clip))[52][1].startswith("1. match.mov")
 
 
 @both_scripts
