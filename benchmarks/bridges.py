@@ -98,7 +98,7 @@ def time_bridges(home: Home, browser: Any, scene: Any, folder: Path) -> None:
             title, functools.partial(setattr, scene, "playhead"), functools.partial(bench.find, app, script), page
         )
     bench.close()
-    panel = Panel(page, home, scene, folder / "panel")
+    panel = Panel(page, home, scene, folder / "panel", is_plain=False)
     press = """() => new Promise((done) => {
         document.querySelector('#find').click();
         new MutationObserver(done).observe(document.body, {attributes: true});

@@ -52,7 +52,8 @@ def _clip(scene, clip):
 
 
 class Panel:
-    def __init__(self, page, home, scene, folder, importable=()):
+    def __init__(self, page, home, scene, folder, importable=(), is_plain=True):
+        """A plain one has its options open, and asks for quick framing matches, which stay as they are listed."""
         self.page, self.scene = page, scene
         with zipfile.ZipFile(io.BytesIO(panel_package(home))) as package:
             package.extractall(folder)
@@ -85,6 +86,10 @@ class Panel:
         fake = Path(__file__).with_name("fake_premiere.js").read_text(encoding="utf-8")
         page.add_init_script(f"{fake}\nstartPremiere(...{json.dumps([state, sources, manifest])})")
         page.goto((folder / manifest["main"]).as_uri())
+        if is_plain:
+            page.click("#more")
+            page.uncheck("#exact")
+            page.evaluate("kind.add(new Option('', 'framing', true, true))")  # ahead of the daemon's list
 
     def _export_still(self, frame, path):
         """Half of it at once, and the rest late."""
@@ -110,6 +115,18 @@ class Panel:
         self.page.wait_for_selector("body:not(.busy)")
         return self.page.text_content("#status")
 
+    def choose(self, control, value):
+        """Gives the panel's sentence, once any refining is over."""
+        (self.page.set_checked if isinstance(value, bool) else self.page.select_option)(control, value)
+        self.sentence()
+        self.page.wait_for_selector("#query:not(.refining)", state="attached")
+        return self.sentence()
+
+    @property
+    def match_frame(self):
+        *_, seconds, frames = map(int, self.page.text_content(".match .faint").split(":"))
+        return 25 * seconds + frames
+
     @property
     def query(self):
-        return self.page.text_content("#query .words")
+        return self.page.text_content("#query .caption")

@@ -10,6 +10,7 @@ from segue.home import Home
 from segue.shipped import PLUGINS
 from segue.v1 import segue_pb2 as api
 from tests.driver import wait_until
+from tests.hosts.pointing import BOX, drag, requests_to
 from tests.hosts.premiere import TICKS, ticks
 from tests.hosts.scenes import NTSC, NTSC_FILM, PAL, Clip, Media, Track
 
@@ -24,17 +25,12 @@ def found(open_panel):
     return find
 
 
-def match_frame(panel):
-    *_, seconds, frames = map(int, panel.page.text_content(".match .faint").split(":"))
-    return 25 * seconds + frames
-
-
 @pytest.mark.parametrize("rate", [NTSC_FILM, PAL, NTSC])
 def test_a_marker_lands_once_at_the_playhead_and_on_the_match_in_one_undo_step(found, media, rate):
     panel = found(media.scene(rate))
     assert [panel.press("Marker") for _ in range(2)] == ["Marked 1 cut."] * 2
     (on_sequence,), (on_clip,) = panel.state("markers"), panel.item(media.match)["markers"]
-    assert (on_sequence["start"], on_clip["start"]) == (ticks(1820, rate), ticks(match_frame(panel), PAL))
+    assert (on_sequence["start"], on_clip["start"]) == (ticks(1820, rate), ticks(panel.match_frame, PAL))
     assert re.fullmatch(
         r"From take .*\nmatch.mov 02:00:0\d:\d\d \(framing 0.\d\d\): one person.*\n\[Segue keep\]",
         on_sequence["comments"],
@@ -63,7 +59,7 @@ def test_the_source_monitor_goes_to_the_frame_as_the_clip_is_interpreted(found, 
     panel.page.evaluate(f"fake.items.find(item => item.id === '{id(media.match)}').rate = 50")
     assert panel.press("Open").startswith("The Source Monitor is at 02:00")
     monitor = panel.state("monitor")
-    assert (monitor["item"], monitor["position"]) == (str(id(media.match)), ticks(match_frame(panel), 50))
+    assert (monitor["item"], monitor["position"]) == (str(id(media.match)), ticks(panel.match_frame, 50))
 
 
 @pytest.mark.parametrize("last_marks_win", [False, True])
@@ -79,7 +75,7 @@ def test_placing_overwrites_neither_picture_nor_sound(found, media, rate, last_m
     assert panel.press("Place") == "Placed on V3."
     assert (panel.state("video")[:2], panel.state("audio")[0]) == before
     (placed,) = panel.state("video")[2]["clips"]
-    assert (placed["start"], int(placed["in"]) * 25 // TICKS) == (ticks(1821, rate), match_frame(panel))
+    assert (placed["start"], int(placed["in"]) * 25 // TICKS) == (ticks(1821, rate), panel.match_frame)
     panel.state("pressUndo()")
     assert (panel.state("video")[2]["clips"], panel.state("audio")[1]["clips"]) == ([], [])
     panel.state("pressUndo()")
@@ -172,10 +168,74 @@ def test_a_least_length_leaves_out_matches_that_end_too_soon(found, media):
     panel = found(media.scene())
     panel.page.select_option("#length", "4")
     panel.sentence()
-    assert match_frame(panel) <= 120 - 4 * 25
+    assert panel.match_frame <= 120 - 4 * 25
     panel.page.evaluate("document.querySelector('#length').add(new Option('5', '5'))")
     panel.page.select_option("#length", "5")
     assert "Allow shorter shots" in panel.sentence()
+
+
+@pytest.mark.parametrize("rate", [NTSC_FILM, PAL, NTSC])
+def test_cutting_into_a_frame_places_the_match_so_that_it_ends_at_the_playhead(found, media, rate):
+    panel = found(media.scene(rate))
+    panel.choose("#direction", "into")
+    assert panel.query.startswith("Cutting into") and panel.page.text_content(".match .name") == "match.mov"
+    assert (panel.press("Place"), panel.press("Marker")) == ("Placed on V2.", "Marked 1 cut.")
+    (placed,), (marker,) = panel.state("video")[1]["clips"], panel.state("markers")
+    last_shown = (int(placed["out"]) - int(ticks(1, rate))) * 25 // TICKS
+    assert (placed["end"], last_shown) == (ticks(1820, rate), panel.match_frame)
+    assert marker["start"] == ticks(1820, rate) and re.match(r"Into take .*\nmatch.mov", marker["comments"])
+    assert panel.item(media.match)["markers"][0]["start"] == ticks(panel.match_frame, PAL)
+
+
+def test_exact_frames_are_the_default_and_a_marker_gives_the_punch_in(found, media):
+    panel = found(media.scene(), is_plain=False)
+    assert panel.page.input_value("#kind") == "auto"
+    panel.choose("#kind", "framing")
+    assert panel.page.text_content(".match .kind") == "framing"
+    advice = re.search(r"punch in \d+%.*", panel.page.text_content(".match .why"))[0]
+    panel.press("Marker")
+    assert advice in panel.state("markers")[0]["comments"]
+
+
+def test_refining_leaves_a_row_that_has_been_used(found, media):
+    panel = found(media.scene())
+    panel.press("Marker")
+    before = panel.page.text_content("#matches")
+    panel.choose("#exact", True)
+    assert panel.page.text_content("#matches") == before
+
+
+def test_another_take_is_opened_and_placed(found, media, dailies, other_take):
+    scene = media.scene()
+    scene.pool.append(other_take)
+    panel = found(scene, home=dailies.home)
+    panel.press("1 other take")
+    panel.page.locator(".take").get_by_role("button", name="Place").click()
+    assert panel.sentence() == "Placed on V2."
+    names = panel.page.locator(".match .name").all_text_contents()
+    assert sorted(names) == ["match.mov", "other take.mov"] and panel.state("video")[1]["clips"][0]["name"] == names[1]
+
+
+def test_what_the_sequence_uses_is_left_out(found, media):
+    scene = media.scene()
+    scene.tracks[0].clips.append(Clip(media.match, 0, 120))
+    panel = found(scene)
+    assert panel.page.locator(".match").count()
+    assert "No good framing match" in panel.choose("#unused", True)
+    assert panel.page.text_content("#more") == "Options (1)"
+
+
+def test_a_region_is_drawn_outlasts_other_choices_and_is_cleared(open_panel, media, page):
+    sent = requests_to(page, "FindAtPlayhead")
+    panel = open_panel(media.scene())
+    panel.press("Find Match")
+    drag(page, ".picture", (0.2, 0.1), (0.8, 0.9))
+    panel.sentence()
+    panel.choose("#flop", True)
+    assert sent[-1]["options"]["flop"] and page.is_visible(".region")
+    assert sent[-1]["options"]["region"] == pytest.approx(BOX, abs=0.02)
+    panel.press("Match the whole picture")
+    assert "region" not in sent[-1]["options"] and not page.is_visible(".region")
 
 
 def test_it_follows_the_parked_playhead(open_panel, media):

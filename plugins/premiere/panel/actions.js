@@ -1,18 +1,25 @@
 // What the panel's buttons do. Each gives a sentence for the editor, or throws one.
 const { call } = require("./daemon.js");
 const { exportStill, openSequence, projectItems, report, withProject } = require("./reading.js");
+const { matchOf } = require("./rows.js");
 const writing = require("./writing.js");
 
-/** @typedef {{kind: string, length: number, scope: string}} Choice `scope` is a bin's id, "" for every bin, or "library" */
+/**
+ * @typedef {object} Choice
+ * @property {{kind: string, length: number, flop: boolean, region?: object}} options
+ * @property {string} scope a bin's id, "" for every bin, or "library"
+ * @property {boolean} into
+ * @property {boolean} unused_only
+ */
 /** @typedef {Parameters<typeof call>[2]} OnProgress */
 /** @typedef {{audition: any, sequence: string}} Found */
 
 /** @param {Choice} choice */
-async function scopeOf({ kind, length, scope }) {
+async function scopeOf({ options, scope }) {
   const isWide = !scope || scope === "library";
   const items = await withProject(projectItems);
   const project = items.map(({ bins, ...item }) => ({ ...item, left_out: !isWide && !bins.some((bin) => bin.id === scope) }));
-  return { project, whole_library: scope === "library", options: { kind, length } };
+  return { project, whole_library: scope === "library", options };
 }
 
 /** Every bin that has footage in or under it. */
@@ -45,7 +52,8 @@ async function findMatch(choice, onProgress) {
       ...(await report(await openSequence(project, sequence), { details: (id) => wanted.has(id) })),
       playhead,
     }));
-  const request = { ...(await scopeOf(choice)), timeline: await read(), still: "", still_failed: false };
+  const { into, unused_only } = choice;
+  const request = { ...(await scopeOf(choice)), into, unused_only, timeline: await read(), still: "", still_failed: false };
   for (;;) {
     const { audition, wanted_details: details, wanted_still: order } = await call("FindAtPlayhead", request, onProgress);
     if (audition) return { audition, sequence };
@@ -57,6 +65,20 @@ async function findMatch(choice, onProgress) {
       request.still_failed = !(await withProject(async (project) => exportStill(await openSequence(project, sequence), order)));
     }
   }
+}
+
+/**
+ * From the same frame and by the same choices, wherever the playhead has gone.
+ * @param {Found} found
+ * @param {{exact?: boolean, region?: object}} changes
+ * @param {(audition: any) => boolean} [onDraft] gives false once no more are wanted
+ * @returns {Promise<Found>}
+ */
+async function findAgain({ audition, sequence }, changes, onDraft) {
+  const { id, kind, length, flop, region, whole_library, into, unused_only } = audition;
+  const request = { audition: id, whole_library, into, unused_only, options: { kind, length, flop, region, ...changes } };
+  const answer = await call("FindAtPlayhead", request, undefined, onDraft && ((draft) => onDraft(draft.audition)));
+  return { audition: answer.audition, sequence };
 }
 
 /** @param {Choice} choice */
@@ -82,11 +104,12 @@ async function clearMarkers() {
 /** @param {Found} found @param {any} pair @param {boolean} [isPlaced] */
 async function keep({ audition, sequence }, pair, isPlaced = false) {
   await withProject((project) => openSequence(project, sequence));
-  const item = audition.items[pair.b.media_id] ?? (await writing.importedId(pair.b.path));
+  const match = matchOf(pair);
+  const item = audition.items[match.media_id] ?? (await writing.importedId(match.path));
   const edits = await call("Keep", {
     audition: audition.id,
     cuts: [{ pair }],
-    frame_rates: { [pair.b.media_id]: await writing.frameRateOf(item) },
+    frame_rates: { [match.media_id]: await writing.frameRateOf(item) },
     timeline: isPlaced ? await withProject(async (project) => report(await openSequence(project, sequence), { audio: true })) : null,
   });
   return { item, edits };
@@ -96,7 +119,7 @@ async function keep({ audition, sequence }, pair, isPlaced = false) {
 async function openMatch(found, pair) {
   const { item, edits } = await keep(found, pair);
   await writing.openInSourceMonitor(item, edits.placements[0].source_frame);
-  return `The Source Monitor is at ${pair.b.timecode}.`;
+  return `The Source Monitor is at ${matchOf(pair).timecode}.`;
 }
 
 /** @param {Found} found @param {any} pair */
@@ -115,4 +138,4 @@ async function placeMatch(found, pair) {
   return `Placed on V${edits.placements[0].video_track + 1}.`;
 }
 
-module.exports = { clearMarkers, findMatch, indexBins, listBins, markMatch, markTimeline, openMatch, placeMatch, playheadKey };
+module.exports = { clearMarkers, findAgain, findMatch, indexBins, listBins, markMatch, markTimeline, openMatch, placeMatch, playheadKey };

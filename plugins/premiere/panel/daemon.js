@@ -6,13 +6,16 @@ const NOT_RUNNING = "Segue is not running, so log out and in again or run `segue
 // The manifest has to allow every domain, since Premiere rejects a list that names loopback.
 const LOOPBACK = /^127\.0\.0\.1:\d+$/;
 
+/** @typedef {(progress: {stage: string, activity: string, fraction: number}) => void} OnProgress */
+
 /**
  * @param {string} method
  * @param {object} request
- * @param {(progress: {stage: string, activity: string, fraction: number}) => void} [onProgress]
+ * @param {OnProgress} [onProgress]
+ * @param {(draft: any) => boolean} [onDraft] gives false to end the call, with that draft as its answer
  * @returns {Promise<any>}
  */
-async function call(method, request, onProgress) {
+async function call(method, request, onProgress, onDraft) {
   const endpoint = await fs.readFile(settings.endpoint, { encoding: "utf-8" }).then(JSON.parse).catch(() => ({}));
   if (!LOOPBACK.test(endpoint.http_address)) throw new Error(NOT_RUNNING);
   return new Promise((resolve, reject) => {
@@ -23,7 +26,11 @@ async function call(method, request, onProgress) {
       const message = JSON.parse(data);
       if (message.progress) onProgress?.(message.progress);
       else if (message.error) reject(new Error(message.error.message));
-      else resolve(message.result ?? message);
+      else if (!message.draft) resolve(message.result ?? message);
+      else if (onDraft && !onDraft(message.draft)) {
+        resolve(message.draft);
+        socket.close();
+      }
     };
   });
 }
