@@ -11,7 +11,7 @@ import pytest
 from segue.cli.demo import SAMPLES
 from tests.footage import remux
 
-ROOFTOP, GYM = SAMPLES / "rooftop.mp4", SAMPLES / "gym_back.mp4"
+ROOFTOP, GYM = SAMPLES / "rooftop.mp4", SAMPLES / "gym_front.mp4"
 
 
 def test_json_has_the_documented_keys_even_for_zeros(segue, ab):
@@ -30,7 +30,14 @@ def test_tables_show_timecodes_and_names_stay_text(segue, tmp_path):
     name = "[red]take :smile: #2.mov" if sys.platform != "win32" else "[red]take #2.mov"
     remux(GYM, tmp_path / name, tags={"timecode": "10:00:00:00"})
     heading, columns, row = segue.run("find", ROOFTOP, "--at", "80f", "--in", name, cwd=tmp_path).stdout.splitlines()
-    assert "rooftop.mp4 at 00:00:02:20" in heading and columns.split() == ["#", "Clip", "Timecode", "Score", "Why"]
+    assert "rooftop.mp4 at 00:00:02:20" in heading and columns.split() == [
+        "#",
+        "Clip",
+        "Timecode",
+        "Kind",
+        "Score",
+        "Why",
+    ]
     assert name in row and "10:00:0" in row
 
 

@@ -17,7 +17,7 @@ def names(result):
 @pytest.fixture(scope="module")
 def people(tmp_path_factory):
     folder = tmp_path_factory.mktemp("people")
-    for name in ("rooftop", "gym_back", "face", "gym_pair", "towers"):
+    for name in ("rooftop", "gym_front", "gym_back", "face", "gym_pair", "towers"):
         shutil.copy(SAMPLES / f"{name}.mp4", folder)
     rooftop = sample_frames("rooftop.mp4", (480, 360))
     encode(folder / "rooftop_regraded.mp4", from_arrays((rooftop * (0.9, 0.8, 0.7)).astype(np.uint8), 30), rate=30)
@@ -39,7 +39,7 @@ def pans(tmp_path_factory):
 def test_framing_finds_the_same_figure_elsewhere_and_hides_copies(segue, people):
     query = ("find", people / "rooftop.mp4", "--at", "80f", "--in", people)
     result = segue.json(*query)
-    assert names(result) == ["gym_back"]
+    assert names(result) == ["gym_front"]
     (match,) = result["matches"]
     assert match["score"] == pytest.approx(np.prod(list(match["parts"].values())), abs=1e-3)
     everything = names(segue.json(*query, "--all"))
@@ -99,5 +99,5 @@ def test_fault_30_a_small_library_gives_no_more_than_it_has(fresh):
     assert empty["pairs"] == [] and "no media" in empty["note"]
     query = ("find", SAMPLES / "rooftop.mp4", "--at", "80f", "--all", "--top", 4)
     assert names(fresh.json(*query)) == []
-    fresh.run("index", SAMPLES / "gym_back.mp4", SAMPLES / "face.mp4")
-    assert names(fresh.json(*query)) == ["gym_back", "face"]
+    fresh.run("index", SAMPLES / "gym_front.mp4", SAMPLES / "face.mp4")
+    assert names(fresh.json(*query)) == ["gym_front", "face"]

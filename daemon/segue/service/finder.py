@@ -82,7 +82,12 @@ class Finder:
             return {point: Sight(self._results.footage(point), point.frame, region) for point in wanted}
 
         readable = {point: sight for point, sight in (await asyncio.to_thread(sights)).items() if sight.footage.path}
-        seen = await self._engine.pool.run(Inspect(tuple(readable.values())), Lane.QUERY) if readable else []
+        if not readable:
+            return [None] * len(points)
+        looking = asyncio.ensure_future(self._engine.pool.run(Inspect(tuple(readable.values())), Lane.QUERY))
+        looking.add_done_callback(lambda done: done.cancelled() or done.exception())
+        # Cancelling it would end the worker, and the next search would wait for the models to load.
+        seen = await asyncio.shield(looking)
         glimpses = {point: Glimpse(point.frame, arrays) for point, arrays in zip(readable, seen, strict=True) if arrays}
         return list(map(glimpses.get, points))
 

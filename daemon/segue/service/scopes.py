@@ -1,16 +1,20 @@
 """From the files, folders and timelines that a call names to the frames that it may offer."""
 
 import asyncio
+import dataclasses
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
 from segue.errors import MediaError, OutOfRangeError
+from segue.hosts.open_timeline import OpenTimeline
 from segue.matching.scope import Scope
 from segue.media.scan import list_media
 from segue.service.engine import Engine
 from segue.service.indexer import OnProgress, Outcome
+from segue.service.project import Project
+from segue.service.results import counted
 from segue.service.timeline_media import TimelineMedia, open_timeline_file
 from segue.timeline.events import Event, Nature
 from segue.timeline.marking import last_frame_time
@@ -24,7 +28,7 @@ async def scope_of(
     engine: Engine, within: Sequence[str], options: api.SearchOptions, on_progress: OnProgress
 ) -> tuple[Scope, Outcome]:
     """The outcome has the media that was named, and whatever of it, or of a timeline's, cannot be searched."""
-    seconds = usable_seconds(options)
+    seconds = _usable_seconds(options)
     (files, selects_files), (other_files, used_files) = (
         _files_and_timelines(within),
         _files_and_timelines(options.not_in),
@@ -39,7 +43,32 @@ async def scope_of(
     return Scope(dict.fromkeys([*whole, *selects]) if within else None, only_in_part, used, seconds), outcome
 
 
-def usable_seconds(options: api.SearchOptions) -> float:
+async def host_scope(
+    engine: Engine,
+    timeline: OpenTimeline,
+    project: Project,
+    choices: api.FindAtPlayheadRequest,
+    on_progress: OnProgress,
+) -> tuple[Scope, list[str]]:
+    """For a search from an open timeline, with what the editor should know of it."""
+    scope, named = await scope_of(engine, choices.within, choices.options, on_progress)
+    notes = []
+    if not (choices.within or choices.whole_library):
+        scope = dataclasses.replace(scope, media=project.searched)
+    if project.unindexed and not choices.within:
+        notes.append(f"Not searched: {counted(project.unindexed, 'clip')} that Index Bins has yet to index.")
+    if named.failures:
+        notes.append(f"Not searched in full: {counted(len(named.failures), 'file')} that cannot be read.")
+    if choices.unused_only and any(event.nature is Nature.UNDESCRIBED for event in timeline.events):
+        notes.append("Press Find Match again to leave out what the timeline uses.")
+    elif choices.unused_only:
+        used = await _frames_shown(engine, timeline.events, timeline.rate, named, on_progress)
+        both = {one: [*scope.used.get(one, ()), *used.get(one, ())] for one in {*scope.used, *used}}
+        scope = dataclasses.replace(scope, used=both)
+    return scope, notes
+
+
+def _usable_seconds(options: api.SearchOptions) -> float:
     if not 0 <= options.length <= _LONGEST_SECONDS:
         raise OutOfRangeError(f"Ask for a length of up to {_LONGEST_SECONDS} seconds, not {options.length:g}.")
     return options.length
@@ -50,7 +79,7 @@ def _files_and_timelines(names: Sequence[str]) -> tuple[list[Path], list[Path]]:
     return [path for path in map(Path, names) if path not in timelines], timelines
 
 
-async def frames_shown(
+async def _frames_shown(
     engine: Engine, events: Sequence[Event], rate: Fraction, outcome: Outcome, on_progress: OnProgress
 ) -> dict[str, list[range]]:
     """By media id. `outcome` is given their media, and whatever of it cannot be searched."""
@@ -76,7 +105,7 @@ async def _shown(
     for path in timelines:
         marking = await open_timeline_file(path, rate_in_name(path), RATE_IN_NAME_ADVICE)
         for timeline in marking.timelines:
-            shown = await frames_shown(engine, marking.events(timeline), timeline.rate, outcome, on_progress)
+            shown = await _frames_shown(engine, marking.events(timeline), timeline.rate, outcome, on_progress)
             for media_id, frames in shown.items():
                 stretches[media_id] += frames
     return {media_id: _joined(frames) for media_id, frames in stretches.items()}

@@ -80,7 +80,7 @@ def query_note(cuts: Sequence[Cut], role: Role, is_approximate: bool = False) ->
     if role is Role.KEEP:
         return Note(
             f"Segue: cut {'from' if cuts[0].is_into else 'to'}",
-            [heading, *(_line(cut.found, cut) for cut in cuts)],
+            [heading, *(f"{'Cut from ' * cut.is_into}{_line(cut.found, cut)}" for cut in cuts)],
             role,
         )
     kind = f"{cuts[0].kind} " * all(cut.kind == cuts[0].kind for cut in cuts)

@@ -703,18 +703,20 @@ class Placement(_message.Message):
     def __init__(self, media_id: _Optional[str] = ..., source_frame: _Optional[str] = ..., source_in: _Optional[str] = ..., source_out: _Optional[str] = ..., record_in: _Optional[str] = ..., video_track: _Optional[int] = ..., audio_track: _Optional[int] = ...) -> None: ...
 
 class MarkClipsRequest(_message.Message):
-    __slots__ = ("timeline", "project", "whole_library", "options", "for_page")
+    __slots__ = ("timeline", "project", "whole_library", "options", "for_page", "unused_only")
     TIMELINE_FIELD_NUMBER: _ClassVar[int]
     PROJECT_FIELD_NUMBER: _ClassVar[int]
     WHOLE_LIBRARY_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     FOR_PAGE_FIELD_NUMBER: _ClassVar[int]
+    UNUSED_ONLY_FIELD_NUMBER: _ClassVar[int]
     timeline: HostTimeline
     project: _containers.RepeatedCompositeFieldContainer[ProjectItem]
     whole_library: bool
     options: SearchOptions
     for_page: bool
-    def __init__(self, timeline: _Optional[_Union[HostTimeline, _Mapping]] = ..., project: _Optional[_Iterable[_Union[ProjectItem, _Mapping]]] = ..., whole_library: _Optional[bool] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., for_page: _Optional[bool] = ...) -> None: ...
+    unused_only: bool
+    def __init__(self, timeline: _Optional[_Union[HostTimeline, _Mapping]] = ..., project: _Optional[_Iterable[_Union[ProjectItem, _Mapping]]] = ..., whole_library: _Optional[bool] = ..., options: _Optional[_Union[SearchOptions, _Mapping]] = ..., for_page: _Optional[bool] = ..., unused_only: _Optional[bool] = ...) -> None: ...
 
 class MarkClipsResponse(_message.Message):
     __slots__ = ("progress", "result")

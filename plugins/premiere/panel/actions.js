@@ -92,7 +92,7 @@ async function markTimeline(choice, onProgress) {
     const open = await openSequence(project);
     return { sequence: open.guid.toString(), timeline: await report(open, { details: () => true }) };
   });
-  const edits = await call("MarkClips", { ...(await scopeOf(choice)), timeline }, onProgress);
+  const edits = await call("MarkClips", { ...(await scopeOf(choice)), unused_only: choice.unused_only, timeline }, onProgress);
   await writing.addMarkers(edits.markers, { sequence, replacing: "mark" });
   return edits.summary;
 }

@@ -1,6 +1,5 @@
 """FindAtPlayhead and Keep."""
 
-import dataclasses
 import os
 import uuid
 from collections.abc import Callable, Sequence
@@ -11,7 +10,6 @@ from segue.hosts.open_timeline import OpenTimeline
 from segue.hosts.reports import open_timeline
 from segue.matching.clip import Side
 from segue.matching.match import Answer
-from segue.matching.scope import Scope
 from segue.service.desk import Desk
 from segue.service.engine import Engine, wish_of
 from segue.service.finder import Finder
@@ -20,7 +18,7 @@ from segue.service.keeping import Keeping
 from segue.service.layers import Layers, Spot, around_playhead
 from segue.service.project import Project
 from segue.service.results import Results, counted
-from segue.service.scopes import frames_shown, scope_of
+from segue.service.scopes import host_scope
 from segue.service.subject import Subject, UnreadableSourceError, by_figures, by_still, source_clip
 from segue.timeline.events import Nature, layers_at
 from segue.timeline.markers import Role
@@ -29,7 +27,6 @@ from segue.v1 import segue_pb2 as api
 _REMEMBERED = 64
 _TOP = 24
 _NO_MOTION = "This clip is no single file, so Segue has only a still of it. Match by another kind."
-_USE_UNKNOWN = "Press Find Match again to leave out what the timeline uses."
 _OTHER_SIDE = "The playhead was on a cut, so press Find Match again for the frame on its other side."
 
 _OnDraft = Callable[[api.FindAtPlayheadResult], None]
@@ -157,7 +154,8 @@ class Auditions:
     ) -> api.Audition:
         options, wish, search = choices.options, wish_of(choices.options, _TOP), self._search(audition_id)
         subject, project = search.subject, await Project.of(search.items, self._engine.indexer)
-        scope, notes = await self._scope(search, project, choices, on_progress)
+        scope, notes = await host_scope(self._engine, search.timeline, project, choices, on_progress)
+        notes += [_OTHER_SIDE] * (choices.into != search.is_into and search.is_on_a_cut)
         query = subject.query(Side.INCOMING if choices.into else Side.OUTGOING)
         results = Results(self._engine.shelf, preferred=project.paths)
 
@@ -188,26 +186,6 @@ class Auditions:
             query, options, lambda draft: on_draft(api.FindAtPlayheadResult(audition=audition_of(draft, False)))
         )
         return audition_of(answer, options.exact)
-
-    async def _scope(
-        self, search: _Search, project: Project, choices: api.FindAtPlayheadRequest, on_progress: OnProgress
-    ) -> tuple[Scope, list[str]]:
-        """And what the editor should know of it."""
-        scope, named = await scope_of(self._engine, choices.within, choices.options, on_progress)
-        timeline, notes = search.timeline, [_OTHER_SIDE] * (choices.into != search.is_into and search.is_on_a_cut)
-        if not (choices.within or choices.whole_library):
-            scope = dataclasses.replace(scope, media=project.searched)
-        if project.unindexed and not choices.within:
-            notes.append(f"Not searched: {counted(project.unindexed, 'clip')} that Index Bins has yet to index.")
-        if named.failures:
-            notes.append(f"Not searched in full: {counted(len(named.failures), 'file')} that cannot be read.")
-        if choices.unused_only and any(event.nature is Nature.UNDESCRIBED for event in timeline.events):
-            notes.append(_USE_UNKNOWN)
-        elif choices.unused_only:
-            used = await frames_shown(self._engine, timeline.events, timeline.rate, named, on_progress)
-            both = {one: [*scope.used.get(one, ()), *used.get(one, ())] for one in {*scope.used, *used}}
-            scope = dataclasses.replace(scope, used=both)
-        return scope, notes
 
     def _search(self, audition_id: str) -> _Search:
         if audition_id not in self._searches:

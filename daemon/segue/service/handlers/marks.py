@@ -19,7 +19,7 @@ from segue.service.indexer import OnProgress, Outcome
 from segue.service.layers import Layers, Spot
 from segue.service.project import Project
 from segue.service.results import Results, counted, failures, printable
-from segue.service.scopes import scope_of, usable_seconds
+from segue.service.scopes import host_scope, scope_of
 from segue.service.subject import by_figures
 from segue.service.timeline_media import TimelineMedia, open_timeline_file
 from segue.timeline.events import Event, Nature
@@ -69,18 +69,15 @@ class Marks:
         timeline = open_timeline(request.timeline, request.project)
         if any(event.nature is Nature.UNDESCRIBED for event in timeline.events):
             raise WrongCallError("Send every clip's details.")
-        choices = self._desk.choices if request.for_page else request
-        options, whole_library = choices.options, choices.whole_library
-        wish, media = wish_of(options, _TOP), await TimelineMedia.of(self._engine, timeline.events, on_progress)
+        asked = api.FindAtPlayheadRequest(
+            options=request.options, whole_library=request.whole_library, unused_only=request.unused_only
+        )
+        choices = self._desk.choices if request.for_page else asked
+        wish, media = wish_of(choices.options, _TOP), await TimelineMedia.of(self._engine, timeline.events, on_progress)
         project = await Project.of(request.project, self._engine.indexer)
-        results = Results(self._engine.shelf, preferred=project.paths)
+        scope, _ = await host_scope(self._engine, timeline, project, choices, on_progress)
         run = _Run(
-            wish,
-            media,
-            results,
-            Scope(None if whole_library else project.searched, seconds=usable_seconds(options)),
-            on_progress,
-            options.exact,
+            wish, media, Results(self._engine.shelf, preferred=project.paths), scope, on_progress, choices.options.exact
         )
         findings, made = await self._search(run, timeline.events, timeline.rate), []
         for event in timeline.events:
