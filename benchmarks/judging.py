@@ -139,7 +139,7 @@ def count(key: dict[str, dict[str, str]], usable: dict[str, str]) -> None:
             verdicts = Counter(letter in good for letters, good in lists for letter in letters)
             served = sum(any(letter in good for letter in letters) for letters, good in lists)
             print(
-                f"{kind}, {method}: {verdicts[True]} of {verdicts.total()} usable; {served} of {len(lists)} queries have one"
+                f"{kind}, {method}: {verdicts[True]} of {verdicts.total()} usable, for {served} of {len(lists)} queries"
             )
 
 

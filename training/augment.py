@@ -48,6 +48,12 @@ class FilmFrames:
         scene.rgb = self._grade(scene.rgb)
         return scene
 
+    def make_for_objects(self, size: Size) -> Scene:
+        framings = (self._object, self._nobody, self._whole, self._in_focus, self._cut_out)
+        scene = framings[self._random.choice(len(framings), p=(0.25, 0.12, 0.18, 0.15, 0.3))](size)
+        scene.rgb = self._grade(scene.rgb)
+        return scene
+
     def _pick(self, photos: list[Photo]) -> Photo:
         return photos[self._random.integers(len(photos))]
 
@@ -71,6 +77,37 @@ class FilmFrames:
         height = min(max(extent, 110), 1.2 * len(photo.rgb))
         x, y = self._random.normal((columns.mean(), rows.mean()), 0.15 * height)
         return self._show(photo, _inside(photo, (x, y, height), size), size)
+
+    def _in_focus(self, size: Size) -> Scene:
+        """A shallow depth of field, which snapshots seldom have. What is out of focus is no subject."""
+        scene = self._object(size) if self._random.random() < 0.6 else self._whole(size)
+        blobs = cv2.connectedComponents(scene.flags & OBJECT)[1]
+        return self._over(
+            scene.rgb, blobs == np.bincount(blobs.ravel(), minlength=2)[1:].argmax() + 1, self._defocused(scene)
+        )
+
+    def _cut_out(self, size: Size) -> Scene:
+        """An object at any angle, or a scrap of any picture: an outline must not need to be of a known thing."""
+        front, between = self._object(size) if self._random.random() < 0.7 else self._whole(size), self._random.uniform
+        mask = front.flags & OBJECT
+        if self._random.random() < 0.35 or mask.mean() > 0.5:
+            turns = np.sort(between(0, 2 * np.pi, self._random.integers(4, 12)))
+            corners = np.stack([np.cos(turns), np.sin(turns)], axis=1) * between(0.25, 0.5, (len(turns), 1)) * min(size)
+            mask = np.asarray(cv2.fillPoly(np.zeros_like(mask), [(corners + np.divide(size, 2)).astype(np.int32)], 1))
+        matrix = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), between(-180, 180) * between(), between(0.45, 1))
+        matrix[:, 2] += between(-0.22, 0.22, 2) * size
+        rgb, mask = (cv2.warpAffine(one, matrix, size) for one in (front.rgb, mask))
+        back = self._nobody(size) if self._random.random() < 0.6 else self._whole(size)
+        return self._over(rgb, mask > 0, back if self._random.random() < 0.25 else self._defocused(back))
+
+    def _defocused(self, scene: Scene) -> Scene:
+        blurred = np.asarray(cv2.GaussianBlur(scene.rgb, (0, 0), np.exp(self._random.uniform(1, 3))))
+        return Scene(blurred, scene.labels, np.zeros_like(scene.flags), scene.points)
+
+    def _over(self, rgb: Array, mask: Array, back: Scene) -> Scene:
+        alpha = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), self._random.uniform(0.5, 1.2))[..., None]
+        back.rgb, back.flags[mask] = (rgb * alpha + back.rgb * (1 - alpha)).astype(np.uint8), OBJECT
+        return back
 
     def _close(self, size: Size) -> Scene:
         photo = self._pick(self._peopled)

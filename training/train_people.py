@@ -1,54 +1,25 @@
-"""Trains the heads: python -m training.train_people PEOPLE_FOLDER WORK_FOLDER
-
-The backbone is frozen, so its features are computed once and kept in WORK_FOLDER, at 1.2 MB a frame.
-"""
+"""Trains the heads for people: python -m training.train_people PEOPLE_FOLDER WORK_FOLDER"""
 
 import argparse
 from pathlib import Path
 
-import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch.nn import functional
 
-from segue.analysis.backbone import Backbone, input_size, normalise
-from segue.analysis.checkpoints import HEADS_FILE, backbone_file
+from segue.analysis.checkpoints import HEADS_FILE
 from segue.analysis.device import Device, best_device
-from segue.analysis.heads import Fields, Heads
+from segue.analysis.heads import PeopleHeads
 from segue.analysis.pose import LAYOUT_CHANNELS, POINT_COUNT
-from segue.home import Home
-from training.augment import OBJECT, OBJECT_UNKNOWN, POSE_UNKNOWN, FilmFrames
-from training.losses import mask_loss, point_loss, point_targets, tag_loss
-from training.photos import CROWD, HEAD, HEAD_UNKNOWN, load_split
-
-BATCH = 16
-ASPECTS = {16 / 9: 0.3, 2.39: 0.15, 1.5: 0.15, 4 / 3: 0.17, 1.0: 0.05, 0.72: 0.13, 9 / 16: 0.05}
-
-
-def cache_batches(people: Path, work: Path, count: int, device: Device) -> list[Path]:
-    work.mkdir(parents=True, exist_ok=True)
-    paths = [work / f"batch-{number}.safetensors" for number in range(count)]
-    random = np.random.default_rng(0)
-    frames = FilmFrames(load_split(people, "train"), random)
-    backbone = Backbone(load_file(backbone_file(Home.of_user().models)), device)
-    for number, path in enumerate(paths):
-        if path.exists():
-            continue
-        random.bit_generator.state = np.random.default_rng(number).bit_generator.state
-        size = input_size(random.choice(list(ASPECTS), p=list(ASPECTS.values())))
-        made = [frames.make(size) for _ in range(BATCH)]
-        columns = zip(*((one.rgb, one.labels, one.flags, point_targets(one.points, size)) for one in made), strict=True)
-        pictures, labels, flags, points = (torch.from_numpy(np.stack(column)) for column in columns)
-        with torch.inference_mode():
-            features = torch.cat([backbone(part)[1] for part in normalise(pictures, device).split(device.batch_size)])
-        batch = {"pictures": pictures, "labels": labels, "flags": flags, "points": points}
-        save_file({**batch, "features": features.to("cpu", torch.bfloat16)}, path)
-    return paths
+from training.augment import POSE_UNKNOWN, FilmFrames
+from training.batches import BATCH, cache_batches, load_batch, run_head, save_head
+from training.losses import mask_loss, point_loss, tag_loss
+from training.photos import CROWD, HEAD, HEAD_UNKNOWN
 
 
 def train(batches: list[Path], epochs: int, device: Device, start: Path | None, output: Path) -> None:
     torch.manual_seed(0)
-    heads = Heads().to(device.name)
+    heads = PeopleHeads().to(device.name)
     torch.nn.init.constant_(heads.points.bias.view(-1, 3, POINT_COUNT)[:, 0], -4)
     trained = load_file(start) if start else {}
     heads.load_state_dict(trained, strict=False)
@@ -58,19 +29,14 @@ def train(batches: list[Path], epochs: int, device: Device, start: Path | None, 
         optimiser, [6e-4, 2e-3], total_steps=epochs * len(batches), pct_start=0.05, cycle_momentum=False
     )
     for epoch in range(epochs):
-        totals = torch.zeros(5)
+        totals = torch.zeros(4)
         for number in torch.randperm(len(batches)).tolist():
-            batch = load_file(batches[number], device=device.name)
-            # Dropping whole channels keeps the heads from learning a thousand photos by heart.
-            batch["features"] = batch["features"] * functional.dropout(
-                torch.ones_like(batch["features"][:, :1, :1]), 0.15
-            )
-            fields, labels, flags = _run(heads, batch, device), batch["labels"], batch["flags"]
+            batch = load_batch(batches[number], device, dropout=0.15)
+            fields, labels, flags = run_head(heads, batch, device), batch["labels"], batch["flags"]
             losses = torch.stack(
                 [
                     mask_loss(fields.masks[:, 0], labels > 0, labels == CROWD),
                     0.25 * mask_loss(fields.masks[:, 1], labels & HEAD > 0, labels & HEAD_UNKNOWN > 0),
-                    0.4 * mask_loss(fields.masks[:, 2], flags & OBJECT > 0, flags & OBJECT_UNKNOWN > 0),
                     0.6 * tag_loss(fields.tags, labels),
                     0.4 * point_loss(fields.points, batch["points"], flags & POSE_UNKNOWN > 0),
                 ]
@@ -81,22 +47,16 @@ def train(batches: list[Path], epochs: int, device: Device, start: Path | None, 
             optimiser.step()
             schedule.step()
             totals += losses.detach().cpu() / len(batches)
-        print(f"epoch {epoch + 1}: person, head, object, tag and point losses {totals.numpy().round(4)}", flush=True)
+        print(f"epoch {epoch + 1}: person, head, tag and point losses {totals.numpy().round(4)}", flush=True)
         _fit_layout(heads, batches[:20], device)
-        save_file({name: tensor.to("cpu", torch.float16) for name, tensor in heads.state_dict().items()}, output)
-
-
-def _run(heads: Heads, batch: dict[str, torch.Tensor], device: Device) -> Fields:
-    features = batch["features"] if device.dtype == torch.bfloat16 else batch["features"].float()
-    with torch.autocast(device.name, torch.bfloat16, enabled=device.dtype == torch.bfloat16):
-        return heads(features, normalise(batch["pictures"], device).to(features.dtype))
+        save_head(heads, output)
 
 
 @torch.no_grad()
-def _fit_layout(heads: Heads, batches: list[Path], device: Device) -> None:
+def _fit_layout(heads: PeopleHeads, batches: list[Path], device: Device) -> None:
     on_people = []
-    for batch in (load_file(path, device=device.name) for path in batches):
-        parts = _run(heads, batch, device).parts.float()
+    for batch in (load_batch(path, device) for path in batches):
+        parts = run_head(heads, batch, device).parts.float()
         cover = functional.interpolate((batch["labels"][:, None] > 0).float(), parts.shape[2:], mode="area")
         on_people.append(parts.permute(0, 2, 3, 1)[cover[:, 0] > 0.5])
     samples = torch.cat(on_people)
@@ -114,7 +74,7 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="weights to carry on from, which may lack some heads")
     options = parser.parse_args()
     device = best_device()
-    batches = cache_batches(options.people, options.work, options.frames // BATCH, device)
+    batches = cache_batches(options.people, options.work, options.frames // BATCH, FilmFrames.make, device)
     train(batches, options.epochs, device, options.start, options.output)
 
 

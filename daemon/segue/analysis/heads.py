@@ -16,14 +16,13 @@ _DETAIL_CHANNELS = 32
 _CELLS_PER_PATCH = 4
 _TAGS_PER_PATCH = 3
 _POINT_CELLS_PER_PATCH = 2
-_OBJECT_CHANNELS = 64
 
 
 class Fields(NamedTuple):
     """Each is (batch, channels, rows, columns), at a resolution of its own."""
 
     masks: Tensor
-    """Logits for a person, a person's head, and any object, people included."""
+    """Logits for a person and for a person's head."""
     tags: Tensor
     """Two places belong to one person when their tags lie within `SAME_PERSON_DISTANCE`."""
     points: Tensor
@@ -53,7 +52,7 @@ class _Mixer(nn.Module):
         return grid + self.feed(grid)
 
 
-class Heads(nn.Module):
+class PeopleHeads(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.project = nn.Linear(WIDTH * len(TAPPED_LAYERS), _CHANNELS)
@@ -61,7 +60,7 @@ class Heads(nn.Module):
         self.trunk = nn.Sequential(_Mixer(), _Mixer(), _Mixer(), nn.LayerNorm(_CHANNELS))
         self.tags = nn.Linear(_CHANNELS, TAG_SIZE * _TAGS_PER_PATCH**2)
         self.detail = nn.Linear(_CHANNELS, _DETAIL_CHANNELS * _CELLS_PER_PATCH**2)
-        self.edges = nn.Sequential(nn.Conv2d(3, 16, 4, stride=2, padding=1), nn.ReLU(), _convolution(16, 1))
+        self.edges = _edge_finder()
         self.refine = nn.ModuleList(
             nn.Sequential(nn.ReLU(), _convolution(_DETAIL_CHANNELS, reach)) for reach in (1, 2, 1)
         )
@@ -71,34 +70,51 @@ class Heads(nn.Module):
         self.points = nn.Linear(_CHANNELS, 3 * POINT_COUNT * _POINT_CELLS_PER_PATCH**2)
         # Fitted after training, to the principal axes of `Fields.parts` on people.
         self.layout = nn.Conv2d(_CHANNELS, LAYOUT_CHANNELS, 1).requires_grad_(False)
-        # Small, because few photos have their objects outlined, and it must carry over to objects that none shows.
-        self.object_detail = nn.Sequential(
-            nn.Linear(WIDTH * len(TAPPED_LAYERS), _OBJECT_CHANNELS),
-            nn.GELU(),
-            nn.Linear(_OBJECT_CHANNELS, 8 * _CELLS_PER_PATCH**2),
-        )
-        self.object_edges = nn.Conv2d(_DETAIL_CHANNELS, 8, 1)
-        self.object_mask = nn.Sequential(nn.Conv2d(16, 16, 3, padding=1), nn.ReLU(), nn.Conv2d(16, 1, 3, padding=1))
 
     def forward(self, features: Tensor, pixels: Tensor) -> Fields:
         rows, columns = features.shape[1:3]
         axes = (torch.linspace(-1, 1, count, device=features.device) for count in (rows, columns))
         places = torch.stack(torch.meshgrid(*axes, indexing="ij"), dim=2).to(features.dtype)
         grid = self.trunk(self.project(features) + self.place(places))
-        size = 2 * _CELLS_PER_PATCH * rows, 2 * _CELLS_PER_PATCH * columns
-        small = functional.interpolate(pixels.float(), size, mode="bilinear").to(pixels.dtype)
-        edges = self.edges(small)
-        detail = _unfold_patches(self.detail(grid), _CELLS_PER_PATCH) + edges
+        detail = _unfold_patches(self.detail(grid), _CELLS_PER_PATCH) + self.edges(_for_edges(pixels, features))
         for layer in self.refine:
             detail = detail + layer(detail)
-        objects = _unfold_patches(self.object_detail(features), _CELLS_PER_PATCH), self.object_edges(edges.detach())
         parts = self.pose(grid + self.pose_project(features))
         return Fields(
-            torch.cat([self.masks(detail), self.object_mask(torch.cat(objects, dim=1))], dim=1).float(),
+            self.masks(detail).float(),
             _unfold_patches(self.tags(grid), _TAGS_PER_PATCH).float(),
             _unfold_patches(self.points(parts), _POINT_CELLS_PER_PATCH).float(),
             parts.permute(0, 3, 1, 2),
         )
+
+
+class ObjectHead(nn.Module):
+    """Logits for whatever stands out from its background, people included.
+
+    It is small, because few photos have their objects outlined, and it must carry over to objects that none shows.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trunk = nn.Sequential(nn.Linear(WIDTH * len(TAPPED_LAYERS), _CHANNELS), _Mixer(), nn.LayerNorm(_CHANNELS))
+        self.detail = nn.Linear(_CHANNELS, _DETAIL_CHANNELS * _CELLS_PER_PATCH**2)
+        self.edges = _edge_finder()
+        self.mask = nn.Sequential(
+            nn.ReLU(), _convolution(_DETAIL_CHANNELS, 1), nn.ReLU(), nn.Conv2d(_DETAIL_CHANNELS, 1, 1)
+        )
+
+    def forward(self, features: Tensor, pixels: Tensor) -> Tensor:
+        detail = _unfold_patches(self.detail(self.trunk(features)), _CELLS_PER_PATCH)
+        return self.mask(detail + self.edges(_for_edges(pixels, features)))[:, 0].float()
+
+
+def _edge_finder() -> nn.Module:
+    return nn.Sequential(nn.Conv2d(3, 16, 4, stride=2, padding=1), nn.ReLU(), _convolution(16, 1))
+
+
+def _for_edges(pixels: Tensor, features: Tensor) -> Tensor:
+    size = [2 * _CELLS_PER_PATCH * count for count in features.shape[1:3]]
+    return functional.interpolate(pixels.float(), size, mode="bilinear").to(pixels.dtype)
 
 
 def _convolution(channels_in: int, reach: int) -> nn.Conv2d:

@@ -9,9 +9,9 @@ import torch
 from safetensors.torch import load_file
 
 from segue.analysis.backbone import Backbone, fit_input, normalise
-from segue.analysis.checkpoints import HEADS_FILE, backbone_file
+from segue.analysis.checkpoints import HEADS_FILE, OBJECTS_FILE, backbone_file
 from segue.analysis.device import Device
-from segue.analysis.heads import Heads
+from segue.analysis.heads import ObjectHead, PeopleHeads
 from segue.arrays import Bytes, Floats
 
 
@@ -30,9 +30,10 @@ class Networks:
     def __init__(self, models_folder: Path, device: Device) -> None:
         self.device = device
         self._backbone = Backbone(load_file(backbone_file(models_folder)), device)
-        self._heads = Heads().eval()
-        self._heads.load_state_dict(load_file(HEADS_FILE))
-        self._heads.to(device.name, device.dtype)
+        self._heads, self._objects = PeopleHeads(), ObjectHead()
+        for head, weights in ((self._heads, HEADS_FILE), (self._objects, OBJECTS_FILE)):
+            head.load_state_dict(load_file(weights))
+            head.eval().to(device.name, device.dtype)
 
     @torch.inference_mode()
     def describe(self, pictures: list[Bytes]) -> list[Description]:
@@ -43,6 +44,7 @@ class Networks:
                 embeddings, features = self._backbone(pixels)
                 masks, tags, points, parts = self._heads(features, pixels)
                 tags, layout = tags.permute(0, 2, 3, 1).contiguous(), self._heads.layout(parts).float()
-                outputs = (embeddings, *masks.sigmoid().unbind(1), tags, points, layout)
+                objects = self._objects(features, pixels).sigmoid()
+                outputs = (embeddings, *masks.sigmoid().unbind(1), objects, tags, points, layout)
                 descriptions += map(Description, *(output.cpu().numpy() for output in outputs))
         return descriptions

@@ -9,10 +9,16 @@ from segue.matching.kind import unit_rows
 
 # Two zebras are as alike to the backbone as two angles on one room, but the room keeps its colours. So the more alike
 # two palettes are, the less alike the embeddings need to be. Both are cosines.
-_PALETTES, _EMBEDDINGS = (0.6, 0.8, 0.95), (0.88, 0.76, 0.62)
+_PALETTES, _EMBEDDINGS = (0.55, 0.78, 0.9), (0.85, 0.7, 0.55)
 _REPEAT = 0.975
-_LEVELS = np.array([np.linspace(30, 225, 4), np.linspace(108, 156, 4), np.linspace(100, 166, 4)], np.float32)
-PALETTE_SIZE = 64
+# In OpenCV's 8-bit Lab. Most colours are near grey, so the steps are finest there.
+_STEPS = np.sinh(np.linspace(-2, 2, 7))
+_LEVELS = np.linspace(20, 235, 3), 128 + 8.3 * _STEPS, 128 + 11 * _STEPS
+_SHARES = [
+    np.stack([np.interp(np.arange(256), one, own) for own in np.eye(len(one))], 1, dtype=np.float32) for one in _LEVELS
+]
+# Any two black-and-white pictures have one palette, which says nothing of their scenes.
+_WORTH_OF_GREY = 0.88
 
 
 @dataclass(frozen=True)
@@ -39,8 +45,10 @@ class Setups:
 
 
 def palettes_of(colours: Bytes) -> Array:
-    """How much of each of 64 colours each picture has, wherever it is."""
-    cells = colours[:, ::2, ::2].reshape(len(colours), -1, 3, 1).clip(_LEVELS[:, :1], _LEVELS[:, -1:])
-    light, red, yellow = np.moveaxis((1 - np.abs(cells - _LEVELS) / np.diff(_LEVELS)[:, :1]).clip(0), 2, 0)
-    hues = (red[..., None] * yellow[:, :, None]).reshape(*light.shape[:2], -1)
-    return unit_rows(np.sqrt(light.mT @ hues).reshape(len(colours), PALETTE_SIZE))
+    """How much of each of some colours each picture has, wherever it is."""
+    cells = colours[:, ::2, ::2].reshape(len(colours), -1, 3)
+    light, red, yellow = (shares[cells[..., channel]] for channel, shares in enumerate(_SHARES))
+    amounts = (light[..., None] * red[:, :, None]).reshape(*cells.shape[:2], -1).mT @ yellow
+    palettes = unit_rows(np.sqrt(amounts).reshape(len(colours), -1)).reshape(len(colours), -1, len(_STEPS) ** 2)
+    palettes[:, :, len(_STEPS) ** 2 // 2] *= _WORTH_OF_GREY
+    return palettes.reshape(len(colours), -1)

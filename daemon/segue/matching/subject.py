@@ -19,7 +19,7 @@ class Subject(StillKind):
     name = "subject"
     dimensions = _WIDTH // _FOLDS
     detail = np.dtype([("embedding", np.int8, _WIDTH), ("centre", np.float32, 2), ("size", np.float32)])
-    strictness = 1.0
+    strictness = 0.7
     nothing_here = "Nothing can be made out in this frame. Try another frame or another kind."
 
     def followed(self, placed: Placed) -> Array:
@@ -43,7 +43,7 @@ class Subject(StillKind):
         likeness = (unit_rows(query["embedding"]) * unit_rows(others["embedding"])).sum(axis=1)
         return {
             "likeness": np.interp(likeness, (_UNRELATED, _ALIKE, 1), (0, 0.95, 1)),
-            "place": at_least(0.75, _in_place(query, others)),
+            "place": at_least(0.65, _in_place(query, others)),
         }
 
     def why(self, outgoing: Array, incoming: Array) -> str:
