@@ -11,7 +11,7 @@ from segue.matching.clip import Point, Side
 from segue.matching.corpus import Corpus
 from segue.matching.kind import Kind
 from segue.matching.kinds import AUTO
-from segue.matching.priors import priors
+from segue.matching.priors import CAVEATS, priors
 from segue.matching.reel import Glimpse, Reel
 
 GOOD_SCORE = 0.5
@@ -98,9 +98,7 @@ class Match:
     @property
     def why(self) -> str:
         remarks = [self.kind.why(*self.details)]
-        remarks += ["a brief shot"] * (self.parts["length"] < 0.95) + ["close by in the film"] * (
-            self.parts["distance"] < 0.95
-        )
+        remarks += [caveat for part, caveat in CAVEATS.items() if self.parts[part] < 0.9]
         return "; ".join(filter(None, [*remarks, str(self.found.reframing)]))
 
 

@@ -32,10 +32,15 @@ class Setups:
     def __getitem__(self, rows: Integers | Flags | slice) -> "Setups":
         return Setups(self.embeddings[rows], self.shot_embeddings[rows], self.palettes[rows])
 
+    def closeness(self, ones: "Setups") -> Floats:
+        """To a single moment, or row by row. From 0 up, it is the same set-up."""
+        likeness = np.maximum(
+            np.vecdot(self.embeddings, ones.embeddings), np.vecdot(self.shot_embeddings, ones.shot_embeddings)
+        )
+        return likeness - np.interp(np.vecdot(self.palettes, ones.palettes), _PALETTES, _EMBEDDINGS)
+
     def same_as(self, one: "Setups") -> Flags:
-        """Which show the set-up of a single moment."""
-        likeness = np.maximum(self.embeddings @ one.embeddings[0], self.shot_embeddings @ one.shot_embeddings[0])
-        return likeness >= np.interp(self.palettes @ one.palettes[0], _PALETTES, _EMBEDDINGS)
+        return self.closeness(one) >= 0
 
     def repeat(self, one: "Setups") -> Flags:
         """Which are the very same shot, used again or copied."""

@@ -11,14 +11,18 @@ from segue.matching.shape import locate_objects
 from segue.matching.still import StillKind
 
 _WIDTH, _FOLDS = 384, 3
-# Cosines: pictures with nothing in common, and two of one kind of thing.
-_UNRELATED, _ALIKE = 0.05, 0.8
+# Cosines: pictures with nothing in common, and the span from there to two of one kind of thing.
+_UNRELATED, _SPAN = 0.03, 0.55
+# Any two pictures of people are somewhat alike, and that is no match.
+_PEOPLE_ALIKE, _PROMINENT = 0.15, 0.05
 
 
 class Subject(StillKind):
     name = "subject"
     dimensions = _WIDTH // _FOLDS
-    detail = np.dtype([("embedding", np.int8, _WIDTH), ("centre", np.float32, 2), ("size", np.float32)])
+    detail = np.dtype(
+        [("embedding", np.int8, _WIDTH), ("centre", np.float32, 2), ("size", np.float32), ("people", np.float32)]
+    )
     strictness = 0.7
     nothing_here = "Nothing can be made out in this frame. Try another frame or another kind."
 
@@ -35,14 +39,16 @@ class Subject(StillKind):
             np.ones(len(masks), bool),
             embeddings.reshape(len(masks), _FOLDS, -1).sum(axis=1),
             embedding=np.round(127 * embeddings / np.abs(embeddings).max(axis=1, keepdims=True)),
+            people=((placed.rows("people") > 0).mean(axis=(1, 2)) / _PROMINENT).clip(0, 1),
             centre=centres,
             size=sizes * masks.any(axis=(1, 2)),
         )
 
     def parts(self, query: Array, others: Array) -> Parts:
         likeness = (unit_rows(query["embedding"]) * unit_rows(others["embedding"])).sum(axis=1)
+        likeness -= _UNRELATED + _PEOPLE_ALIKE * np.minimum(query["people"], others["people"])
         return {
-            "likeness": np.interp(likeness, (_UNRELATED, _ALIKE, 1), (0, 0.95, 1)),
+            "likeness": np.interp(likeness, (0, _SPAN, 0.8), (0, 0.9, 1)),
             "place": at_least(0.65, _in_place(query, others)),
         }
 
