@@ -98,7 +98,8 @@ def tile(kind: str, place: Place, is_query: bool, label: str) -> Bytes:
 
 def draw(client: Client, footage: list[Path], work: Path) -> dict[str, dict[str, str]]:
     """Gives each sheet's kind, and the letters of each method's cuts."""
-    random, key = np.random.default_rng(0), {}
+    random = np.random.default_rng(0)
+    key: dict[str, dict[str, str]] = {}
     client.stream("Index", api.IndexRequest(paths=map(str, footage)))
     shots = [shot for path in list_media(footage).files for shot in shots_of(client, path)]
     for kind, compare in (("framing", paper.instance_iou), ("motion", paper.cosine)):

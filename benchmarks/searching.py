@@ -32,7 +32,7 @@ from segue.v1 import segue_pb2 as api
 CLOCK = Clock(Fraction(24))
 SHOT_SECONDS = 4
 QUERIES = 100
-ROWS_A_SECOND = dict.fromkeys("people heads points layouts objects colours embeddings crops".split(), 1) | {
+ROWS_A_SECOND = dict.fromkeys("people heads points layouts objects colours palettes embeddings crops".split(), 1) | {
     "flow": 6,
     "cameras": 6,
     "sound": ROWS_PER_SECOND,
@@ -111,7 +111,10 @@ def main() -> None:
         shots = real_shots(library)
         for number in range(options.hours):
             add_hour(library, shots, number)
-        print(f"{options.hours} hours; first answer after {seconds_for(run_segue, home, 'find', real[0][0]):.1f} s")
+        for state in ("working out every cue", "with its cues kept"):
+            stop_daemon(home)
+            seconds = seconds_for(run_segue, home, "find", real[0][0])
+            print(f"{options.hours} hours, {state}: first answer after {seconds:.1f} s")
         client, random = connect(home), np.random.default_rng(0)
         for kind in CHOICES:
             times: list[float] = []

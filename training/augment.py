@@ -95,13 +95,13 @@ class FilmFrames:
             corners = np.stack([np.cos(turns), np.sin(turns)], axis=1) * between(0.25, 0.5, (len(turns), 1)) * min(size)
             mask = np.asarray(cv2.fillPoly(np.zeros_like(mask), [(corners + np.divide(size, 2)).astype(np.int32)], 1))
         matrix = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), between(-180, 180) * between(), between(0.45, 1))
-        matrix[:, 2] += between(-0.22, 0.22, 2) * size
-        rgb, mask = (cv2.warpAffine(one, matrix, size) for one in (front.rgb, mask))
+        matrix[:, 2] = matrix[:, 2] + between(-0.22, 0.22, 2) * size
+        rgb, cover = (cv2.warpAffine(one, matrix, size) for one in (front.rgb, mask))
         back = self._nobody(size) if self._random.random() < 0.6 else self._whole(size)
-        return self._over(rgb, mask > 0, back if self._random.random() < 0.25 else self._defocused(back))
+        return self._over(rgb, cover > 0, back if self._random.random() < 0.25 else self._defocused(back))
 
     def _defocused(self, scene: Scene) -> Scene:
-        blurred = np.asarray(cv2.GaussianBlur(scene.rgb, (0, 0), np.exp(self._random.uniform(1, 3))))
+        blurred = np.asarray(cv2.GaussianBlur(scene.rgb, (0, 0), np.exp(self._random.uniform(1, 3))), np.uint8)
         return Scene(blurred, scene.labels, np.zeros_like(scene.flags), scene.points)
 
     def _over(self, rgb: Array, mask: Array, back: Scene) -> Scene:

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from segue.analysis.palettes import palette_of
 from segue.analysis.pose import LAYOUT_SHAPE
 from segue.analysis.record import pack_flow
 from segue.library.catalogue import Media
@@ -32,6 +33,8 @@ def figures(*boxes):
 class Take:
     """One shot with a moment a second. Takes with the same `setup` look alike, and are no copies of each other."""
 
+    edition = 0
+
     def __init__(self, people=None, name="take", setup=0, seconds=3, size=(1920, 1080), turn=0.0, flow=None, **rows):
         """`turn` runs from -1, facing left, to 1, and None shows the back. `flow` gives the field at each second."""
         people = figures() if people is None else people
@@ -53,6 +56,7 @@ class Take:
             "colours": np.full((18, 32, 3), 128, np.uint8),
             "embeddings": unit_rows(np.random.default_rng(setup).normal(size=384) + 0.25 * own),
         }
+        moment["palettes"] = palette_of(rows.get("colours", moment["colours"]))
         camera = rows.pop("camera", (0, 0))
         fields = [np.broadcast_to(flow((at + 0.5) / 6) if flow else 0, (18, 32, 2)) for at in range(6 * seconds - 1)]
         self.arrays = {
@@ -85,8 +89,8 @@ def score(kind, outgoing, incoming):
 
 
 class Library:
-    def __init__(self, *takes):
-        self.corpus, self.takes = Corpus(), {take.media.id: take for take in takes}
+    def __init__(self, *takes, folder=None):
+        self.corpus, self.takes = Corpus(folder), {take.media.id: take for take in takes}
         for take in takes:
             self.corpus.add(take.media, take)
 

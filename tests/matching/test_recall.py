@@ -6,7 +6,7 @@ import pytest
 from segue.analysis.geometry import Reframing
 from segue.matching import pairs
 from segue.matching.exact import Refiner
-from segue.matching.kind import Cues, unit_rows
+from segue.matching.kind import unit_rows
 from segue.matching.kinds import KINDS, kinds_named
 from segue.matching.match import Wish
 from segue.matching.recall import CueIndex
@@ -99,10 +99,23 @@ def test_a_punch_in_lines_the_two_up_and_shows_no_edge():
     assert settled.score > match.score + 0.1 and f"punch in {zoom - 1:.0%}, move it right" in settled.why
 
 
+def test_kept_cues_are_used_until_they_are_stale_or_damaged(tmp_path):
+    def found(match):
+        return names(Library(Take(figures((30, 30, 8))), match, folder=tmp_path).find("take", WISH))
+
+    match, nobody = Take(figures((30, 30, 8)), "match", 1), Take(figures(), "match", 1)
+    assert found(match) == found(nobody) == ["match"]
+    nobody.edition = 1
+    assert found(nobody) == []
+    for path in tmp_path.glob("*/*"):
+        path.write_bytes(path.read_bytes()[:200])
+    assert found(match) == ["match"]
+
+
 def test_fault_30_recall_gives_no_padding():
     kind = KINDS["motion"]
     index, vectors = CueIndex(kind), unit_rows(np.tri(2, kind.dimensions))
     assert index.nearest(vectors[:1], 4)[0].rows.tolist() == []
-    index.add(np.arange(2), np.arange(2), Cues(np.arange(2), vectors, np.zeros(2, kind.detail)))
+    index.add(np.arange(2), {"frame": np.arange(2), "vector": vectors, "detail": np.zeros(2, kind.detail)})
     assert index.nearest(vectors[:1], 4)[0].rows.tolist() == [0, 1]
     assert index.nearest(vectors[:1], 4, allowed=np.array([False, True]))[0].rows.tolist() == [1]

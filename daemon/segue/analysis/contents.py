@@ -7,6 +7,7 @@ from segue.analysis.frames import shrink
 from segue.analysis.geometry import Region
 from segue.analysis.networks import Description, Networks
 from segue.analysis.objects import label_objects, main_object
+from segue.analysis.palettes import palette_of
 from segue.analysis.people import label_people, mark_heads
 from segue.analysis.pose import find_points, lay_out
 from segue.analysis.record import PEOPLE_SIZE
@@ -47,6 +48,7 @@ def contents_of_region(picture: Bytes, networks: Networks, region: Region) -> di
 
 
 def _row(picture: Bytes, seen: Description, people: Bytes, main: Flags) -> dict[str, Array]:
+    colours = np.asarray(cv2.cvtColor(shrink(picture, COLOURS_SIZE), cv2.COLOR_RGB2Lab), np.uint8)
     return {
         "embeddings": seen.embedding.astype(np.float16),
         "people": people,
@@ -54,7 +56,8 @@ def _row(picture: Bytes, seen: Description, people: Bytes, main: Flags) -> dict[
         "points": find_points(seen.points, people).astype(np.float16),
         "layouts": lay_out(seen.layout, people),
         "objects": main,
-        "colours": cv2.cvtColor(shrink(picture, COLOURS_SIZE), cv2.COLOR_RGB2Lab),
+        "colours": colours,
+        "palettes": palette_of(colours),
     }
 
 

@@ -25,8 +25,10 @@ MAKERS = {
     "crops": "letterbox-2",
     "thumbnails": "jpeg-1",
     "colours": "lab-1",
+    "palettes": "lab-1",
     "embeddings": "facebook/dinov2-small",
-    **dict.fromkeys(("people", "heads", "points", "layouts", "objects"), "facebook/dinov2-small+heads-2"),
+    **dict.fromkeys(("people", "heads", "points", "layouts"), "facebook/dinov2-small+people-2"),
+    "objects": "facebook/dinov2-small+objects-1",
 }
 """Each array's name, and the model or method that makes it. A change to what an array holds needs a new maker."""
 LUT = "lut"
@@ -50,6 +52,10 @@ UNSETTLED = Mark.BLEND | Mark.BLANK | Mark.FLASH | Mark.BARS | Mark.CARD
 
 class Record(Protocol):
     """One file's stored arrays, each a sequence of rows."""
+
+    @property
+    def edition(self) -> int:
+        """It changes when they do."""
 
     def rows(self, name: str, start: int = 0, stop: int | None = None) -> Array: ...
 

@@ -3,6 +3,7 @@
 import functools
 import os
 import zipfile
+import zlib
 from collections import Counter
 from pathlib import Path
 from typing import Self
@@ -58,7 +59,7 @@ class ArrayReader:
     def __init__(self, path: Path) -> None:
         self._archive = zipfile.ZipFile(path)
         self._chunks = Counter(member.partition("/")[0] for member in self._archive.namelist())
-        self._chunk = functools.lru_cache(8)(self._read)
+        self._chunk = functools.lru_cache(24)(self._read)
 
     def __enter__(self) -> Self:
         return self
@@ -66,6 +67,10 @@ class ArrayReader:
     def __exit__(self, *_: object) -> None:
         self._archive.close()
         self._chunk.cache_clear()
+
+    @functools.cached_property
+    def edition(self) -> int:
+        return zlib.crc32(np.array([member.CRC for member in self._archive.infolist()], np.uint32).tobytes())
 
     def rows(self, name: str, start: int = 0, stop: int | None = None) -> Array:
         stored = self._chunks[name] * CHUNK_ROWS

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 import numpy as np
 
@@ -11,11 +12,12 @@ from segue.arrays import Flags, Floats, Integers
 from segue.library.catalogue import Media
 from segue.matching.clip import Clip, Point, Side
 from segue.matching.column import Column
+from segue.matching.cue_store import CueStore
 from segue.matching.kind import Kind, unit_rows
 from segue.matching.kinds import KINDS
-from segue.matching.recall import CueIndex, cues_of
+from segue.matching.recall import CueIndex
 from segue.matching.reel import Reel
-from segue.matching.setups import Setups, palettes_of
+from segue.matching.setups import Setups
 
 OpenRecord = Callable[[str], AbstractContextManager[Record]]
 
@@ -23,7 +25,8 @@ OpenRecord = Callable[[str], AbstractContextManager[Record]]
 class Corpus:
     """Moments and shots are numbered across all clips, in the order of adding. Searches may run during `add`."""
 
-    def __init__(self) -> None:
+    def __init__(self, cue_folder: Path | None = None) -> None:
+        self.store = CueStore(cue_folder)
         self._incoming = {name: CueIndex(kind) for name, kind in KINDS.items()}
         self._outgoing: dict[str, tuple[CueIndex, int]] = {}
         self._catching_up = threading.Lock()
@@ -45,9 +48,9 @@ class Corpus:
         """Media that is here already is replaced. Its old rows stay, and are never offered."""
         clip, rate = Clip.read(media, record), float(media.info.clock.rate)
         embeddings = record.rows("embeddings")
-        palettes = palettes_of(record.rows("colours")) if len(embeddings) else embeddings
+        palettes = record.rows("palettes")
         own_shots, starts, shots = np.unique(clip.shots_of(clip.moment_frames), return_index=True, return_inverse=True)
-        cues = {name: list(cues_of(kind, Reel(clip, record), Side.INCOMING)) for name, kind in KINDS.items()}
+        cues = {name: self.store.cues(kind, Reel(clip, record), Side.INCOMING) for name, kind in KINDS.items()}
         with self._adding:
             number, first = len(self._clips), len(self._shots.rows)
             self._first_moments[clip] = first
@@ -61,8 +64,7 @@ class Corpus:
             # A still can be held for as long as it is wanted.
             self._shot_seconds.append(np.where(media.info.is_still, np.inf, np.diff(clip.shot_edges)[own_shots] / rate))
             for name, index in self._incoming.items():
-                for frames, some in cues[name]:
-                    index.add(self.moments_near(clip, frames), frames, some)
+                index.add(self.moments_near(clip, cues[name]["frame"]), cues[name])
             self._numbers[media.id] = number
 
     def index(self, kind: Kind, side: Side, open_record: OpenRecord) -> CueIndex:
@@ -76,8 +78,8 @@ class Corpus:
             for clip in clips:
                 if self.is_current(clip):
                     with open_record(clip.media.id) as record:
-                        for frames, cues in list(cues_of(kind, Reel(clip, record), side)):
-                            index.add(self.moments_near(clip, frames), frames, cues)
+                        cues = self.store.cues(kind, Reel(clip, record), side)
+                    index.add(self.moments_near(clip, cues["frame"]), cues)
                 self._outgoing[kind.name] = index, (done := done + 1)
             return index
 

@@ -16,7 +16,7 @@ from segue.matching.priors import priors
 from segue.matching.recall import CueIndex
 from segue.matching.reel import Reel
 from segue.matching.scope import Scope
-from segue.matching.setups import Setups, palettes_of
+from segue.matching.setups import Setups
 
 _FIRST_RECALL = 400
 _WIDEST_RECALL = 30_000
@@ -116,7 +116,7 @@ class Search:
         if self._corpus.moment_near(shown) < 0 and not _has_no_moment(shown):
             with self._open_record(shown.clip.media.id) as record:
                 embeddings = record.rows("embeddings", 0, 1).astype(np.float32)
-                yield Setups(embeddings, embeddings, palettes_of(record.rows("colours", 0, 1)))
+                yield Setups(embeddings, embeddings, record.rows("palettes", 0, 1).astype(np.float32))
 
     def _recall(self, lead: _Lead, own_setups: list[Setups]) -> None:
         corpus, wish, index = self._corpus, self._wish, lead.index

@@ -7,10 +7,10 @@ import numpy as np
 from segue.arrays import Floats, Integers
 from segue.matching.clip import Clip, Point, Side
 from segue.matching.corpus import Corpus, OpenRecord
-from segue.matching.kind import Cues, Kind, product
+from segue.matching.kind import Kind, product
 from segue.matching.match import NO_MEDIA, Answer, Match, Wish, no_good_matches
 from segue.matching.priors import priors
-from segue.matching.recall import CueIndex, cues_of
+from segue.matching.recall import CueIndex
 from segue.matching.reel import Reel
 from segue.matching.scope import Scope
 
@@ -60,12 +60,12 @@ class _KindPairs:
             yield 0.45 * done / len(clips)
             with open_record(clip.media.id) as record:
                 for side, index in ((Side.OUTGOING, self._outgoing), (Side.INCOMING, self._incoming)):
-                    for frames, cues in cues_of(self._kind, Reel(clip, record), side):
-                        if scope.goes_by_frame:
-                            admitted = np.array([scope.admits(Point(clip, at), side) for at in frames.tolist()])
-                            frames = frames[admitted]
-                            cues = Cues(cues.positions[admitted], cues.vectors[admitted], cues.details[admitted])
-                        index.add(self._corpus.moments_near(clip, frames), frames, cues)
+                    cues = self._corpus.store.cues(self._kind, Reel(clip, record), side)
+                    if scope.goes_by_frame:
+                        cues = cues[
+                            np.array([scope.admits(Point(clip, at), side) for at in cues["frame"].tolist()], bool)
+                        ]
+                    index.add(self._corpus.moments_near(clip, cues["frame"]), cues)
         if len(self._incoming) > _PARTITION_ABOVE:
             self._incoming.partition()
         vectors = self._outgoing.vectors()

@@ -1,21 +1,16 @@
 """FAISS recall over one kind's cues."""
 
 import threading
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import faiss
 import numpy as np
 
-from segue.analysis.record import UNSETTLED
-from segue.arrays import Flags, Floats, Integers
-from segue.matching.clip import Side
+from segue.arrays import Array, Flags, Floats, Integers
 from segue.matching.column import Column
-from segue.matching.kind import Cues, Kind
-from segue.matching.reel import Reel
+from segue.matching.kind import Kind
 
 _LISTS_PROBED = 8
-_FRAMES_AT_ONCE = 256
 
 
 class Neighbours(NamedTuple):
@@ -23,23 +18,6 @@ class Neighbours(NamedTuple):
 
     rows: Integers
     likeness: Floats
-
-
-def usable_frames(reel: Reel, frames: Integers, side: Side) -> Integers:
-    """Of ascending frames, those that can be cut to, or from."""
-    if not len(frames):
-        return frames
-    marks = reel.record.rows("marks", int(frames[0]), int(frames[-1]) + 1)[frames - frames[0]]
-    has_moment = reel.clip.moments_near(frames) >= 0
-    return frames[has_moment & (marks & UNSETTLED.value == 0) & reel.clip.leaves_no_flash(frames, side)]
-
-
-def cues_of(kind: Kind, reel: Reel, side: Side) -> Iterator[tuple[Integers, Cues]]:
-    """All of a clip's, each with its frame, a few at a time."""
-    frames = usable_frames(reel, kind.cue_frames(reel, side), side)
-    for start in range(0, len(frames), _FRAMES_AT_ONCE):
-        if cues := kind.cues(reel, some := frames[start : start + _FRAMES_AT_ONCE], side):
-            yield some[cues.positions], cues
 
 
 class CueIndex:
@@ -53,12 +31,13 @@ class CueIndex:
     def __len__(self) -> int:
         return len(self.moments.rows)
 
-    def add(self, moments: Integers, frames: Integers, cues: Cues) -> None:
+    def add(self, moments: Integers, cues: Array) -> None:
+        """Takes rows from a `CueStore`."""
         with self._lock:
-            self.frames.append(frames)
-            self.details.append(cues.details)
+            self.frames.append(cues["frame"])
+            self.details.append(cues["detail"])
             self.moments.append(moments)
-            self._index.add(cues.vectors)
+            self._index.add(cues["vector"].astype(np.float32))
 
     def vectors(self) -> Floats:
         return self._index.reconstruct_n()

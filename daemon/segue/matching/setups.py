@@ -4,21 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segue.arrays import Array, Bytes, Flags, Floats, Integers
-from segue.matching.kind import unit_rows
+from segue.arrays import Flags, Floats, Integers
 
 # Two zebras are as alike to the backbone as two angles on one room, but the room keeps its colours. So the more alike
 # two palettes are, the less alike the embeddings need to be. Both are cosines.
 _PALETTES, _EMBEDDINGS = (0.55, 0.78, 0.9), (0.85, 0.7, 0.55)
 _REPEAT = 0.975
-# In OpenCV's 8-bit Lab. Most colours are near grey, so the steps are finest there.
-_STEPS = np.sinh(np.linspace(-2, 2, 7))
-_LEVELS = np.linspace(20, 235, 3), 128 + 8.3 * _STEPS, 128 + 11 * _STEPS
-_SHARES = [
-    np.stack([np.interp(np.arange(256), one, own) for own in np.eye(len(one))], 1, dtype=np.float32) for one in _LEVELS
-]
-# Any two black-and-white pictures have one palette, which says nothing of their scenes.
-_WORTH_OF_GREY = 0.88
 
 
 @dataclass(frozen=True)
@@ -47,13 +38,3 @@ class Setups:
         return (self.embeddings @ one.embeddings[0] >= _REPEAT) & (
             self.shot_embeddings @ one.shot_embeddings[0] >= _REPEAT
         )
-
-
-def palettes_of(colours: Bytes) -> Array:
-    """How much of each of some colours each picture has, wherever it is."""
-    cells = colours[:, ::2, ::2].reshape(len(colours), -1, 3)
-    light, red, yellow = (shares[cells[..., channel]] for channel, shares in enumerate(_SHARES))
-    amounts = (light[..., None] * red[:, :, None]).reshape(*cells.shape[:2], -1).mT @ yellow
-    palettes = unit_rows(np.sqrt(amounts).reshape(len(colours), -1)).reshape(len(colours), -1, len(_STEPS) ** 2)
-    palettes[:, :, len(_STEPS) ** 2 // 2] *= _WORTH_OF_GREY
-    return palettes.reshape(len(colours), -1)

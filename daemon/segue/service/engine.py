@@ -26,7 +26,7 @@ MOST_RESULTS = 500
 class Engine:
     def __init__(self, home: Home, pool: Pool) -> None:
         self.home, self.pool = home, pool
-        self.library, self.corpus = Library(home.library), Corpus()
+        self.library, self.corpus = Library(home.library), Corpus(home.library / "cues")
         self.indexer = Indexer(self.library, self.corpus, pool)
         self.shelf = Shelf(self.library, self.corpus, home.stills)
 

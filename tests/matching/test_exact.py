@@ -1,0 +1,106 @@
+"""Exact frames, flops, regions and the other kinds, on real pictures through the daemon."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from segue.cli.client import connect
+from segue.v1 import segue_pb2 as api
+from tests.footage import encode, from_arrays, pan, sample_frames
+
+SIZE = (480, 270)
+
+
+def shown(picture, across=0.0, zoom=1.0):
+    """At the frame's height and centred, and then moved by a share of its width."""
+    scale = zoom * SIZE[1] / len(picture)
+    shift = np.array(SIZE) * (0.5 + across, 0.5) - scale * np.array(picture.shape[1::-1]) / 2
+    return cv2.warpAffine(picture, np.column_stack([scale * np.eye(2), shift]), SIZE, borderMode=cv2.BORDER_REPLICATE)
+
+
+@pytest.fixture(scope="module")
+def clips(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exact")
+    gym, rooftop, face = (
+        sample_frames(f"{name}.mp4", size)[at]
+        for name, size, at in (("gym_front", (404, 360), 0), ("rooftop", (480, 360), 80), ("face", SIZE, 0))
+    )
+    made = {
+        "query": [shown(gym)] * 48,
+        "face": [face] * 48,
+        "passing": [shown(rooftop, (frame - 29) / 90) for frame in range(60)],
+        "aside": [shown(gym, 0.25)] * 48,
+        "other side": [shown(rooftop[:, ::-1], -0.25)] * 48,
+        "smaller": [shown(rooftop, 0.02, 0.9)] * 48,
+        "both": [np.hstack([shown(gym, -0.25)[:, :240], face[:, 120:360]])] * 48,
+        "left": [shown(rooftop, -0.25)] * 48,
+    }
+    return {name: encode(folder / f"{name}.mp4", from_arrays(frames)) for name, frames in made.items()}
+
+
+def found(segue, clips, query, others, *options):
+    within = [part for name in others for part in ("--in", clips[name])]
+    return segue.json("find", clips[query], "--by", "framing", *within, *options)["matches"]
+
+
+def test_a_match_moves_to_the_frame_where_it_passes_through_the_query(segue, clips):
+    (match,) = found(segue, clips, "query", ["passing"], "--exact")
+    assert abs(match["frame"] - 29) <= 1
+    (match,) = found(segue, clips, "query", ["passing"], "--exact", "--length", 1.4)
+    assert match["frame"] == 60 - 34
+
+
+def test_the_very_frame_asked_for_is_analysed(segue, clips):
+    for frame, wanted in ((51, "aside"), (29, "query")):
+        options = "--exact", "--all", "--at", f"{frame}f"
+        assert Path(found(segue, clips, "passing", ["query", "aside"], *options)[0]["path"]).stem == wanted
+
+
+def test_a_punch_in_is_suggested_and_marked(segue, clips, tmp_path):
+    (match,) = found(segue, clips, "query", ["smaller"], "--exact", "--otio", tmp_path / "cuts.otio")
+    assert 1.04 < match["reframing"]["zoom"] <= 1.15 and match["reframing"]["across"] < 0
+    assert "punch in" in match["why"] and match["why"] in (tmp_path / "cuts.otio").read_text()
+
+
+def test_a_flop_is_suggested_only_on_request(segue, clips):
+    assert found(segue, clips, "aside", ["other side"], "--exact") == []
+    (match,) = found(segue, clips, "aside", ["other side"], "--exact", "--flop")
+    assert match["reframing"]["flopped"] and "flop it" in match["why"]
+
+
+def test_quick_results_come_first(segue, clips):
+    drafts, options = [], {"kind": "framing", "exact": True}
+    request = api.FindRequest(path=str(clips["query"]), within=[str(clips["passing"])], options=options)
+    result = connect(segue.home).stream("Find", request, on_draft=drafts.append)
+    assert drafts and drafts[0].matches[0].path == result.matches[0].path
+
+
+@pytest.mark.parametrize("region", ["21,50", "0 0 48 100", "21%, 50%"])
+def test_a_region_is_matched_alone(segue, clips, region):
+    assert found(segue, clips, "both", ["left", "face"]) == []
+    (match,) = found(segue, clips, "both", ["left", "face"], "--region", region)
+    assert Path(match["path"]).stem == "left" and match["why"].startswith("one person")
+
+
+@pytest.mark.parametrize("region", ["0.3,0.5", "30", "90,10,20,20", "left", "10,10,1,0", "nan,5"])
+def test_a_wrong_region_is_refused(segue, clips, region):
+    assert "region" in segue.run("find", clips["query"], "--region", region, status=2).stderr
+
+
+def test_action_matches_under_another_camera_move_and_motion_does_not(segue, tmp_path):
+    cup = cv2.resize(sample_frames("box.mp4", (320, 240))[150][20:150, 50:270], (90, 70))
+
+    def acted(name, scene, camera, rise):
+        frames = [frame.copy() for frame in pan(sample_frames(f"{scene}.mp4")[0], camera)]
+        for number, frame in enumerate(frames):
+            top = (len(frame) - 70) // 2 - rise * np.clip(number - 24, -17, 17)
+            frame[top : top + 70, 115:205] = cup
+        return encode(tmp_path / f"{name}.mp4", from_arrays(frames))
+
+    query = acted("query", "towers", (3, 0), 3)
+    acted("rises", "plant", (-3, 0), 3), acted("falls", "gym_back", (3, 0), -3)
+    for kind, wanted in (("action", "rises"), ("motion", "falls")):
+        first, *_ = segue.json("find", query, "--by", kind, "--in", tmp_path, "--all")["matches"][:1] or [{}]
+        assert Path(first["path"]).stem == wanted
