@@ -1,5 +1,6 @@
 """Media is known by its content. The daemon here has no model, so any attempt to analyse would fail."""
 
+import contextlib
 import os
 import shutil
 import sqlite3
@@ -92,7 +93,7 @@ def test_the_library_records_its_format_and_makers_and_a_newer_one_is_left_alone
     segue, _ = restarted
     catalogue = segue.home.library / "catalogue.sqlite"
     with closing(sqlite3.connect(catalogue)) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
         assert dict(database.execute("SELECT name, maker FROM arrays")) == MAKERS
         database.execute("PRAGMA user_version = 99")
     before = catalogue.read_bytes()
@@ -105,3 +106,11 @@ def test_renders_of_one_size_that_differ_in_one_frame_are_different_media(segue,
     paths = [encode(tmp_path / f"v{number}.y4m", graph, "rawvideo") for number, graph in enumerate(graphs)]
     assert paths[0].stat().st_size == paths[1].stat().st_size
     assert segue.json("index", *paths)["indexed"] == 2
+
+
+def test_a_library_of_format_1_opens_and_its_media_is_analysed_again(fresh, a):
+    fresh.run("index", a)
+    fresh.stop()
+    with contextlib.closing(sqlite3.connect(fresh.home.library / "catalogue.sqlite")) as database:
+        database.executescript("DROP TABLE bins; UPDATE arrays SET maker = 'earlier'; PRAGMA user_version = 1;")
+    assert fresh.json("index", a)["indexed"] == 1 and fresh.json("status")["media"] == 1

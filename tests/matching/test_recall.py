@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from segue.analysis.geometry import Reframing
+from segue.errors import NotFoundError
 from segue.matching import pairs
 from segue.matching.exact import Refiner
 from segue.matching.kind import unit_rows
@@ -110,6 +111,13 @@ def test_kept_cues_are_used_until_they_are_stale_or_damaged(tmp_path):
     for path in tmp_path.glob("*/*"):
         path.write_bytes(path.read_bytes()[:200])
     assert found(match) == ["match"]
+
+
+def test_a_search_that_outlives_its_clips_analysis_is_refused():
+    library = Library(take := Take(figures((30, 30, 8))))
+    take.edition = 1
+    with pytest.raises(NotFoundError, match="search again"):
+        library.find("take", WISH)
 
 
 def test_fault_30_recall_gives_no_padding():

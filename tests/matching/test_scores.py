@@ -110,6 +110,8 @@ def test_a_clips_speed_and_direction_of_play_count():
     take = Take(flow=lambda _: (0.5, 0))
     assert take.detail(MOTION, speed=-2)["velocities"][0, 0] == pytest.approx((-1, 0), abs=0.02)
     assert not len(take.detail(MOTION, speed=0))
+    gaining = Take(flow=lambda second: (0.3 * np.exp(second), 0))
+    assert gaining.detail(MOTION, speed=0.25)["course"][0] == pytest.approx((0.25, 0), abs=0.04)
 
 
 @pytest.mark.parametrize(
@@ -132,6 +134,8 @@ def test_action_is_seen_apart_from_the_camera():
     same_pan = Take(flow=jump((0, 1)), camera=(0.6, 0))
     assert score(ACTION, query, match) > 0.9 > 0.1 > score(ACTION, query, same_pan)
     assert ACTION.why(*details(ACTION, query, match)).startswith("the subject moves up, frame centre")
+    portrait = Take(flow=jump((0, -1), across=-0.25), size=(1080, 1920))
+    assert portrait.detail(ACTION)["centre"][0, 0] == pytest.approx(-0.25 * 9 / 16, abs=0.02)
     assert not len(Take(camera=(0.6, 0)).detail(ACTION))
 
 

@@ -30,6 +30,8 @@ _names = itertools.count()
 class Stored:
     sound: np.ndarray
 
+    edition = 0
+
     def rows(self, name, start=0, stop=None):
         rows = self.sound[start:stop]
         return rows if len(rows) else np.empty(0, np.int32)
@@ -38,7 +40,7 @@ class Stored:
 def reel_of_rows(rows, rate=25, cuts=(), frames=None):
     frames = frames or round(len(rows) / 50 * rate)
     media = Media(str(next(_names)), MediaInfo(Clock(Fraction(rate)), frames, 16, 9, True, ""))
-    return Reel(Clip(media, np.array([0, *cuts, frames]), np.array([0, *cuts])), Stored(rows))
+    return Reel(Clip(media, np.array([0, *cuts, frames]), np.array([0, *cuts]), 0), Stored(rows))
 
 
 def reel_of(samples, **options):

@@ -18,8 +18,6 @@ from segue.media.identity import Stamp
 from segue.media.info import MediaInfo
 from segue.media.timecode import Clock, rate_text
 
-FORMAT_VERSION = 1
-
 
 @dataclass(frozen=True)
 class Media:
@@ -51,7 +49,7 @@ class Library:
         self._arrays, self._drafts = folder / "arrays", folder / "drafts"
         self._arrays.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._lock = threading.Lock()
-        self._database = open_database(folder / "catalogue.sqlite", "schema.sql", FORMAT_VERSION)
+        self._database = open_database(folder / "catalogue.sqlite", "schema.sql", "bins.sql")
         shutil.rmtree(self._drafts, ignore_errors=True)
         self._drafts.mkdir(mode=0o700, exist_ok=True)
 

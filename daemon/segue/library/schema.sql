@@ -1,4 +1,4 @@
--- Format 1. A change here needs a new FORMAT_VERSION and a migration.
+-- Format 1. A change is a further script.
 
 CREATE TABLE media (
     id          TEXT PRIMARY KEY,  -- SHA-256 of the file's bytes
@@ -31,8 +31,3 @@ CREATE TABLE locations (
 );
 CREATE INDEX locations_by_media ON locations (media_id);
 CREATE INDEX locations_by_fingerprint ON locations (fingerprint);
-
--- The folders that have been indexed. A clip's LUT is looked for no higher than these.
-CREATE TABLE bins (
-    path TEXT PRIMARY KEY
-) WITHOUT ROWID;

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 from segue.library.database import open_database
 
-FORMAT_VERSION = 1
-
 
 class CutKey(NamedTuple):
     media_a: str
@@ -28,7 +26,7 @@ class Judgement(NamedTuple):
 class Verdicts:
     def __init__(self, folder: Path) -> None:
         self._lock = threading.Lock()
-        self._database = open_database(folder / "verdicts.sqlite", "verdicts.sql", FORMAT_VERSION)
+        self._database = open_database(folder / "verdicts.sqlite", "verdicts.sql")
 
     def store(self, cut: CutKey, judgement: Judgement, score: float, parts: Mapping[str, float]) -> None:
         with self._lock, self._database:

@@ -1,4 +1,4 @@
--- Format 1. A change here needs a new FORMAT_VERSION and a migration.
+-- Format 1. A change is a further script.
 
 -- A cut is known by the frames that the search gave, before any nudge.
 CREATE TABLE verdicts (

@@ -24,7 +24,6 @@ _NOISE, _NOISE_PER_SPEED = 0.04, 0.12
 _SMALLEST_SHARE = 0.008
 _STILL_SPEED, _PLAIN_SPEED = 0.06, 0.5
 _VOTERS = 24
-_ASPECT = 16 / 9
 _SKETCH = 12, 21
 
 
@@ -38,6 +37,7 @@ class Action(MovingKind):
             ("course", np.float32, 2),
             ("centre", np.float32, 2),
             ("size", np.float32),
+            ("aspect", np.float32),
             ("unity", np.float32),  # the share of all that moves that goes with it
         ]
     )
@@ -49,6 +49,7 @@ class Action(MovingKind):
 
     def measure(self, reel: Reel, first: int, stop: int) -> tuple[Floats, Floats]:
         own, clock = reel.own_flow(first, stop), reel.clip.media.info.clock
+        aspect = _aspect(reel)
         noise = _NOISE + _NOISE_PER_SPEED * speed_of(reel.camera_flow(first, stop).reshape(len(own), -1, 2))
         weights = (np.hypot(own[..., 0], own[..., 1]) / noise[:, None, None] - 1).clip(0, 1)
         weights *= coverage(np.array([reel.region], np.float32) - 0.5, weights.shape[1:], aspect=1)
@@ -59,8 +60,8 @@ class Action(MovingKind):
             main = velocities[busy] = _commonest(own.reshape(len(own), -1, 2), weights.reshape(len(own), -1))
             astray = np.square(own - main[:, None]).sum(axis=3) / (np.square(main).sum(axis=2)[:, None] + 1e-6)
             with_it = weights / (1 + astray / 0.3) ** 2
-            centres, sizes = centres_and_sizes(with_it, _ASPECT)
-            middles, reach = centres / (_ASPECT, 1) + 0.5, _REACH * sizes[:, None] / (_ASPECT, 1)
+            centres, sizes = centres_and_sizes(with_it, aspect)
+            middles, reach = centres / (aspect, 1) + 0.5, _REACH * sizes[:, None] / (aspect, 1)
             maps = (own * weights[..., None]).transpose(0, 3, 1, 2)
             gestures = unit_rows(
                 resampled(maps, np.hstack([middles - reach, middles + reach]), (SIDE, SIDE)).reshape(len(own), -1)
@@ -78,6 +79,7 @@ class Action(MovingKind):
             recall_vectors(velocities, *(2 * others[:, :2].T), 0.2 * course[:, 0], 0.2 * course[:, 1]),
             velocities=velocities,
             course=course,
+            aspect=np.full(len(others), _aspect(reel)),
             centre=others[:, :2],
             size=others[:, 2].clip(0.03),
             unity=others[:, 3].clip(0.05, 1),
@@ -108,10 +110,16 @@ class Action(MovingKind):
         )
 
     def sketch(self, detail: Array) -> Array:
-        corner = np.array([[_ASPECT, 1]]) / 2
+        corner = np.array([[detail["aspect"][0], 1]]) / 2
         box = np.hstack([(end - detail["centre"]) / (2 * _REACH * detail["size"]) + 0.5 for end in (-corner, corner)])
         gesture = detail["gesture"].reshape(1, 2, SIDE, SIDE) * speed_of(detail["velocities"])
         return resampled(gesture, box, _SKETCH)[0].transpose(1, 2, 0)
+
+
+def _aspect(reel: Reel) -> float:
+    """Going by its middle moment, since bars seldom change within a file."""
+    frames = reel.clip.moment_frames
+    return float(reel.placed(frames[len(frames) // 2 :][:1]).aspects[0])
 
 
 def _commonest(flows: Floats, weights: Floats) -> Floats:

@@ -28,10 +28,16 @@ class Clip:
     shot_edges: Integers
     """Each shot's first frame, and then the frame count."""
     moment_frames: Integers
+    edition: int
 
     @classmethod
     def read(cls, media: Media, record: Record) -> "Clip":
-        return cls(media, np.append(record.rows("shot_starts"), media.info.frames), record.rows("moment_frames"))
+        return cls(
+            media,
+            np.append(record.rows("shot_starts"), media.info.frames),
+            record.rows("moment_frames"),
+            record.edition,
+        )
 
     def shots_of(self, frames: Integers) -> Integers:
         return np.searchsorted(self.shot_edges, frames, side="right") - 1

@@ -1,5 +1,6 @@
 """Every moment of the library, held in memory for searching."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
@@ -28,7 +29,9 @@ class Corpus:
     def __init__(self, cue_folder: Path | None = None) -> None:
         self.store = CueStore(cue_folder)
         self._incoming = {name: CueIndex(kind) for name, kind in KINDS.items()}
-        self._outgoing: dict[str, tuple[CueIndex, int]] = {}
+        self._outgoing: dict[str, tuple[CueIndex, set[Clip]]] = {
+            name: (CueIndex(kind), set()) for name, kind in KINDS.items()
+        }
         self._catching_up = threading.Lock()
         self._adding = threading.Lock()
         self._numbers: dict[str, int] = {}
@@ -67,30 +70,32 @@ class Corpus:
                 index.add(self.moments_near(clip, cues[name]["frame"]), cues[name])
             self._numbers[media.id] = number
 
-    def index(self, kind: Kind, side: Side, open_record: OpenRecord) -> CueIndex:
-        """Few searches want the frames that can be cut from, so their index is made, and kept up, when one does."""
+    def index(
+        self, kind: Kind, side: Side, open_record: OpenRecord, media_ids: Iterable[str] | None = None
+    ) -> CueIndex:
+        """With at least that media's cues. Few searches want the outgoing ones, so those are added when one does."""
         if side is Side.INCOMING:
             return self._incoming[kind.name]
-        with self._catching_up:
-            index, done = self._outgoing.get(kind.name) or (CueIndex(kind), 0)
-            with self._adding:
-                clips = self._clips[done:]
-            for clip in clips:
-                if self.is_current(clip):
+        index, added = self._outgoing[kind.name]
+        for clip in map(self.clip, self.media_ids() if media_ids is None else media_ids):
+            with self._catching_up:
+                if clip in added:
+                    continue
+                try:
                     with open_record(clip.media.id) as record:
                         cues = self.store.cues(kind, Reel(clip, record), side)
+                except Exception:
+                    logging.exception("The arrays of %s cannot be read, so it is not offered.", clip.media.id)
+                else:
                     index.add(self.moments_near(clip, cues["frame"]), cues)
-                self._outgoing[kind.name] = index, (done := done + 1)
-            return index
+                added.add(clip)
+        return index
 
     def media_ids(self) -> list[str]:
         return list(self._numbers)
 
     def clip(self, media_id: str) -> Clip:
         return self._clips[self._numbers[media_id]]
-
-    def is_current(self, clip: Clip) -> bool:
-        return clip.media.id in self and self.clip(clip.media.id) is clip
 
     def moments_near(self, clip: Clip, frames: Integers) -> Integers:
         """-1 where the shot has none, or the clip is not the library's."""

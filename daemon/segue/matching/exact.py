@@ -86,7 +86,9 @@ class Refiner:
 
     def _moved(self, match: Match, point: Point, detail: Array) -> Match:
         points, details = (match.at(match.side.other), point), (_query_detail(match), detail)
-        return Match.scored(self._corpus, match.kind, points, details, match.side).with_takes(match.takes)
+        moved = Match.scored(self._corpus, match.kind, points, details, match.side)
+        # It is the same shot, and so no nearer to the query's set-up than it was found to be.
+        return replace(moved, parts=moved.parts | {"novelty": match.parts["novelty"]}, takes=match.takes)
 
 
 def _reframings(settings: Floats) -> Floats:

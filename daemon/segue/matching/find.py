@@ -19,7 +19,7 @@ from segue.matching.scope import Scope
 from segue.matching.setups import Setups
 
 _FIRST_RECALL = 400
-_WIDEST_RECALL = 30_000
+_WIDEST_RECALL = 12_800
 # A region's vector is compared with whole pictures', so it recalls less surely.
 _WIDER_FOR_A_REGION = 8
 _TAIL = 24
@@ -78,9 +78,9 @@ class Search:
             # Many takes of a few set-ups can fill a recall. While its far end is still good, more may lie beyond.
             pending = [one for one in leads if one.may_have_more and (one.is_crowded or len(groups) < wish.top)]
             for lead in pending:
-                lead.count *= 4
+                lead.count = min(4 * lead.count, _WIDEST_RECALL)
         matches = [
-            self._match(*best).with_takes(tuple(self._match(*take) for take in takes)) for best, *takes in groups
+            replace(self._match(*best), takes=tuple(self._match(*take) for take in takes)) for best, *takes in groups
         ]
         return Answer(matches) if matches else no_good_matches(wish, self._scope.goes_by_frame)
 
@@ -105,9 +105,9 @@ class Search:
                     # A flopped candidate matches the query as the candidate matches a flopped query.
                     for seen in (reel, reel.flopped())[: 1 + (self._wish.may_flop and kind.is_picture)]:
                         if cues := kind.cues(seen, np.array([point.frame]), query.side):
-                            index = self._corpus.index(kind, self._side, self._open_record)
+                            index = self._corpus.index(kind, self._side, self._open_record, self._scope.media)
                             width = 1 if reel.region == WHOLE_PICTURE else _WIDER_FOR_A_REGION
-                            yield _Lead(kind, cues, seen is not reel, index, count * width)
+                            yield _Lead(kind, cues, seen is not reel, index, min(count * width, _WIDEST_RECALL))
 
     def _own_setups(self) -> Iterator[Setups]:
         if self._moment[0] >= 0:

@@ -1,10 +1,11 @@
 """What a search asks for, and what it finds."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from segue.analysis.geometry import WHOLE_PICTURE, Region
 from segue.analysis.record import Record
 from segue.arrays import Array
 from segue.matching.clip import Point, Side
@@ -28,6 +29,7 @@ class Query:
     """What the timeline shows, if it has reframed the point."""
     glimpse: Glimpse | None = None
     """Of the very frame that is `shown`."""
+    region: Region = WHOLE_PICTURE
 
     @property
     def shown(self) -> Point:
@@ -37,7 +39,7 @@ class Query:
         return self.point if kind.needs_time else self.shown
 
     def reel(self, point: Point, record: Record) -> Reel:
-        return Reel(point.clip, record, point.reframing, self.speed, self.glimpse)
+        return Reel(point.clip, record, point.reframing, self.speed, self.glimpse, self.region)
 
 
 @dataclass(frozen=True)
@@ -83,9 +85,6 @@ class Match:
 
     def at(self, side: Side) -> Point:
         return self.outgoing if side is Side.OUTGOING else self.incoming
-
-    def with_takes(self, takes: tuple["Match", ...]) -> "Match":
-        return replace(self, takes=takes)
 
     @property
     def found(self) -> Point:

@@ -62,7 +62,7 @@ class MovingKind(Kind):
         at_cut, course, steadiness, paces = _spiral(velocities * np.float32(reel.speed), seconds, weights)
         at_cut *= (is_known & (steadiness >= _LEAST_STEADINESS))[:, None, None]
         others_at_cut, _ = _line(others, seconds, weights * paces)
-        return self.describe(reel, at_cut, others_at_cut, course)
+        return self.describe(reel, at_cut, others_at_cut, course * abs(reel.speed))
 
 
 def _spiral(velocities: Floats, seconds: Floats, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:

@@ -9,6 +9,7 @@ from segue.analysis.camera import camera_flow
 from segue.analysis.geometry import AS_SHOT, WHOLE_PICTURE, Reframing, Region
 from segue.analysis.record import FLOW_SIZE, Record, unpack_flow
 from segue.arrays import Array, Floats, Integers
+from segue.errors import NotFoundError
 from segue.matching.canvas import Placed
 from segue.matching.clip import Clip
 
@@ -29,17 +30,16 @@ class Reel:
     speed: float = 1.0
     glimpse: Glimpse | None = None
     """It stands in for the stored moments."""
+    region: Region = WHOLE_PICTURE
+    """Of the picture as it is shown."""
 
-    @functools.cached_property
-    def region(self) -> Region:
-        """Of the picture as it is shown."""
-        if self.glimpse is None or "regions" not in self.glimpse.arrays:
-            return WHOLE_PICTURE
-        region = Region(*self.glimpse.arrays["regions"][0].tolist())
-        return region.flopped() if self.reframing.is_flopped else region
+    def __post_init__(self) -> None:
+        if self.clip.edition != self.record.edition:
+            raise NotFoundError("A clip has been analysed again since this search began, so search again.")
 
     def flopped(self) -> "Reel":
-        return replace(self, reframing=self.reframing._replace(is_flopped=not self.reframing.is_flopped))
+        reframing = self.reframing._replace(is_flopped=not self.reframing.is_flopped)
+        return replace(self, reframing=reframing, region=self.region.flopped())
 
     def anchors(self, frames: Integers) -> Integers:
         """The nearest frame to each that has been looked at. Its shot must have one."""

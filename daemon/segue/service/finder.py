@@ -64,15 +64,15 @@ class Finder:
 
     async def _with_region(self, query: Query, asked: api.Region) -> Query:
         region = Region(asked.left, asked.top, asked.right, asked.bottom)
-        is_box = region.right - region.left >= 0.02 and region.bottom - region.top >= 0.02
+        is_box = region.right - region.left > 0.0199 and region.bottom - region.top > 0.0199
         if not (all(0 <= edge <= 1 for edge in region) and (is_box or region.is_point)):
             raise OutOfRangeError("A region is a point, or a box at least 2% wide and high, inside the picture.")
-        (glimpse,) = await self._glimpses(
-            [query.shown], region.flopped() if query.shown.reframing.is_flopped else region
-        )
+        as_filed = Region.flopped if query.shown.reframing.is_flopped else lambda region: region
+        (glimpse,) = await self._glimpses([query.shown], as_filed(region))
         if glimpse is None:
             raise MediaError("A region is read from the clip's file, which cannot be read now. Connect its drive.")
-        return dataclasses.replace(query, glimpse=glimpse)
+        box = Region(*glimpse.arrays["regions"][0].tolist())
+        return dataclasses.replace(query, glimpse=glimpse, region=as_filed(box))
 
     async def _glimpses(self, points: list[Point], region: Region | None = None) -> list[Glimpse | None]:
         """None for offline media, and for a still, whose one moment is its only frame."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from segue.errors import TimelineError, WrongCallError
 from segue.hosts import markers
 from segue.hosts.open_timeline import OpenTimeline
+from segue.matching.scope import Scope
 from segue.media.info import MediaInfo
 from segue.media.timecode import float_rate
 from segue.service.project import Project
@@ -33,9 +34,16 @@ class _Keeper(NamedTuple):
 
 class Keeping:
     def __init__(
-        self, shelf: Shelf, timeline: OpenTimeline, subject: Subject, project: Project, request: api.KeepRequest
+        self,
+        shelf: Shelf,
+        timeline: OpenTimeline,
+        subject: Subject,
+        project: Project,
+        scope: Scope,
+        request: api.KeepRequest,
     ) -> None:
         self._shelf, self._timeline, self._subject, self._project = shelf, timeline, subject, project
+        self._scope = scope
         self._results = Results(shelf, preferred=project.paths)
         self._keepers = [self._keeper(cut, request.frame_rates) for cut in request.cuts]
 
@@ -67,7 +75,7 @@ class Keeping:
             if tracks_now and is_offline:
                 raise TimelineError(f"{side.path.name} is offline, so connect its drive and try again.")
             if tracks_now:
-                frames, at = found_frames(cut), self._subject.spot.seconds + shift
+                frames, at = found_frames(cut, self._scope.seconds), self._subject.spot.seconds + shift
                 if cut.is_into:
                     frames = self._fitting_before(at, frames, side.info, rate)
                 else:
@@ -91,11 +99,14 @@ class Keeping:
         asked, found, nudge = (incoming, outgoing, kept.nudge_b) if is_into else (outgoing, incoming, kept.nudge_a)
         if asked.clip not in [point.clip for point in (subject.source, subject.still) if point]:
             raise WrongCallError("That cut is from another search, so press Find Match again.")
-        cut = dataclasses.replace(self._results.cut_between(outgoing, incoming, kept.pair), is_into=is_into)
-        titled = dataclasses.replace(cut.asked, title=subject.label(nudge))
+        cut = self._results.cut_between(outgoing, incoming, kept.pair)
+        sides = (
+            dataclasses.replace(cut.asked, title=subject.label(nudge)),
+            dataclasses.replace(cut.found, shot=self._scope.room(found)),
+        )
         host_rate = host_rates.get(found.clip.media.id, 0)
         return _Keeper(
-            dataclasses.replace(cut, incoming=titled) if is_into else dataclasses.replace(cut, outgoing=titled),
+            dataclasses.replace(cut, outgoing=sides[is_into], incoming=sides[not is_into]),
             found.clip.media.id,
             self._results.position(found).offline,
             float_rate(host_rate) if 1 <= host_rate <= 1000 else cut.found.info.clock.rate,

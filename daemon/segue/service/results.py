@@ -75,10 +75,10 @@ class Results:
     def cut(self, match: Match, room: Callable[[Point], range]) -> Cut:
         """`room` gives the frames around a point that may be played."""
         outgoing, incoming = (replace(self._side(one), shot=room(one)) for one in (match.outgoing, match.incoming))
-        return Cut(outgoing, incoming, match.kind.name, match.score, match.why)
+        return Cut(outgoing, incoming, match.kind.name, match.score, match.why, match.side is Side.OUTGOING)
 
     def cut_between(self, outgoing: Point, incoming: Point, pair: api.Pair) -> Cut:
-        return Cut(self._side(outgoing), self._side(incoming), pair.kind, pair.score, pair.why)
+        return Cut(self._side(outgoing), self._side(incoming), pair.kind, pair.score, pair.why, pair.into)
 
     def footage(self, point: Point) -> Footage:
         location, media = self._location(point), point.clip.media

@@ -16,17 +16,25 @@ _TIMELINE_START = "01:00:00:00"
 
 def cuts_timeline(name: str, cuts: Sequence[Cut], seconds: float = SECONDS_EACH_SIDE) -> bytes:
     """Each cut's outgoing clip and then its incoming one, so that a query plays again before each of its matches."""
-    clock, clips = _clock_for(cuts), []
+    clock = _clock_for(cuts)
+    clips: list[otio.schema.Clip] = []
     for cut in cuts:
-        clips.append(_outgoing_clip([one for one in cuts if one.outgoing == cut.outgoing], clock, seconds))
-        clips.append(incoming_clip(cut, clock, seconds))
+        notes = [
+            query_note([one for one in cuts if (one.asked, one.is_into) == (cut.asked, cut.is_into)], Role.MARK),
+            match_note(cut),
+        ]
+        before, after = notes[:: -1 if cut.is_into else 1]
+        clips += _outgoing_clip(cut, clock, seconds, before), incoming_clip(cut, clock, seconds, after)
     return _timeline(name, clips, clock)
 
 
 def chain_timeline(name: str, cuts: Sequence[Cut], seconds: float) -> bytes:
     """Each cut leads out of the shot that the one before led into, and every shot is held for that long."""
     clock = _clock_for(cuts)
-    clips = [_outgoing_clip(cuts[:1], clock, seconds), *(incoming_clip(cut, clock, seconds) for cut in cuts)]
+    clips = [
+        _outgoing_clip(cuts[0], clock, seconds, query_note(cuts[:1], Role.MARK)),
+        *(incoming_clip(cut, clock, seconds) for cut in cuts),
+    ]
     return _timeline(name, clips, clock)
 
 
@@ -34,10 +42,10 @@ def otio_bytes(root: otio.core.SerializableObject) -> bytes:
     return sealed(otio.adapters.write_to_string(root, "otio_json").encode())
 
 
-def found_frames(cut: Cut) -> range:
+def found_frames(cut: Cut, seconds: float) -> range:
     """What to place of the match. A still holds."""
     side = cut.found
-    count = side.info.clock.frames_in(SECONDS_EACH_SIDE)
+    count = side.info.clock.frames_in(max(seconds, SECONDS_EACH_SIDE))
     if side.info.is_still:
         return range(count)
     if cut.is_into:
@@ -45,24 +53,24 @@ def found_frames(cut: Cut) -> range:
     return range(side.frame, min(side.frame + count, side.shot.stop))
 
 
-def incoming_clip(cut: Cut, timeline: Clock, seconds: float | Fraction) -> otio.schema.Clip:
+def incoming_clip(cut: Cut, timeline: Clock, seconds: float | Fraction, note: Note | None = None) -> otio.schema.Clip:
     side, most = cut.incoming, timeline.frames_in(seconds)
     if side.info.is_still:
         used = timeline.source_range(range(most))
     else:
         frames = range(side.frame, min(side.frame + _enough_for(most, side, timeline), side.shot.stop))
         used = side.info.clock.fitted_range(frames, timeline, keep_end=False, most_frames=most)
-    return _clip(side, used, timeline, match_note(cut))
+    return _clip(side, used, timeline, note or match_note(cut))
 
 
-def _outgoing_clip(cuts: Sequence[Cut], timeline: Clock, seconds: float) -> otio.schema.Clip:
-    side, most = cuts[0].outgoing, timeline.frames_in(seconds)
+def _outgoing_clip(cut: Cut, timeline: Clock, seconds: float, note: Note) -> otio.schema.Clip:
+    side, most = cut.outgoing, timeline.frames_in(seconds)
     if side.info.is_still:
         used = timeline.source_range(range(most))
     else:
         start = max(side.frame + 1 - _enough_for(most, side, timeline), side.shot.start)
         used = side.info.clock.fitted_range(range(start, side.frame + 1), timeline, keep_end=True, most_frames=most)
-    return _clip(side, used, timeline, query_note(cuts, Role.MARK))
+    return _clip(side, used, timeline, note)
 
 
 def _enough_for(timeline_frames: int, side: CutSide, timeline: Clock) -> int:

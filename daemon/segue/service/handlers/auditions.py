@@ -3,13 +3,14 @@
 import os
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from segue.errors import NotFoundError, SegueError, TimelineError
 from segue.hosts.open_timeline import OpenTimeline
 from segue.hosts.reports import open_timeline
 from segue.matching.clip import Side
 from segue.matching.match import Answer
+from segue.matching.scope import Scope
 from segue.service.desk import Desk
 from segue.service.engine import Engine, wish_of
 from segue.service.finder import Finder
@@ -32,12 +33,14 @@ _OTHER_SIDE = "The playhead was on a cut, so press Find Match again for the fram
 _OnDraft = Callable[[api.FindAtPlayheadResult], None]
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Search:
     timeline: OpenTimeline
     items: Sequence[api.ProjectItem]
     subject: Subject
     is_into: bool
+    scope: Scope = field(default_factory=Scope)
+    """As last chosen, which is what keepers are placed by."""
 
     @property
     def is_on_a_cut(self) -> bool:
@@ -100,7 +103,7 @@ class Auditions:
     async def keeping(self, request: api.KeepRequest) -> Keeping:
         search = self._search(request.audition)
         project = await Project.of(search.items, self._engine.indexer)
-        return Keeping(self._engine.shelf, search.timeline, search.subject, project, request)
+        return Keeping(self._engine.shelf, search.timeline, search.subject, project, search.scope, request)
 
     def project_of(self, audition_id: str) -> Sequence[api.ProjectItem]:
         return self._search(audition_id).items
@@ -155,6 +158,7 @@ class Auditions:
         options, wish, search = choices.options, wish_of(choices.options, _TOP), self._search(audition_id)
         subject, project = search.subject, await Project.of(search.items, self._engine.indexer)
         scope, notes = await host_scope(self._engine, search.timeline, project, choices, on_progress)
+        search.scope = scope
         notes += [_OTHER_SIDE] * (choices.into != search.is_into and search.is_on_a_cut)
         query = subject.query(Side.INCOMING if choices.into else Side.OUTGOING)
         results = Results(self._engine.shelf, preferred=project.paths)
