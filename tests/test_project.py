@@ -30,9 +30,18 @@ def test_the_generated_code_is_current(tmp_path):
     assert generated == {path.name: path.read_text() for path in (PACKAGE / "v1").glob("*_pb2*")}
 
 
-def test_new_weights_come_with_a_new_maker():
-    shipped = MAKERS["people"], hashlib.sha256(HEADS_FILE.read_bytes()).hexdigest()[:12]
-    assert shipped == ("facebook/dinov2-small+people-1", "8a8367739794")
+@pytest.mark.parametrize(
+    ("array", "maker", "weights", "digest"),
+    [
+        ("people", "facebook/dinov2-small+people-2", "people", "96d3b445b37f"),
+        ("objects", "facebook/dinov2-small+objects-1", "objects", "75424f941c39"),
+        ("moment_frames", "moments-2+overlays-1", "overlays", "35065ff04a81"),
+        ("tone", "tone-1", "tone", "0306f75547cd"),
+    ],
+)
+def test_new_weights_come_with_a_new_maker(array, maker, weights, digest):
+    shipped = HEADS_FILE.with_stem(weights).read_bytes()
+    assert (MAKERS[array], hashlib.sha256(shipped).hexdigest()[:12]) == (maker, digest)
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)

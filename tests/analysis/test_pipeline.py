@@ -48,8 +48,9 @@ def test_moments_follow_change(segue, towers, tmp_path):
 def test_flow_is_in_picture_heights_a_second(segue, towers, tmp_path, rate, step):
     path = encode(tmp_path / "pan.mp4", from_arrays(pan(towers, step), rate), rate=rate)
     segue.run("index", path)
-    measured = np.median(unpack_flow(stored(segue, path, "flow")), axis=(0, 1, 2))
-    assert measured == pytest.approx(np.array(step) * rate / 180, abs=0.03)
+    measured = np.median(stored(segue, path, "cameras")[:, 0], axis=0)
+    assert measured == pytest.approx(np.array(step) * rate / 180, abs=0.01)
+    assert np.abs(unpack_flow(stored(segue, path, "flow"))).mean() < 0.01
 
 
 @given(st.floats(-6, 6))

@@ -1,6 +1,5 @@
 """Media is known by its content. The daemon here has no model, so any attempt to analyse would fail."""
 
-import contextlib
 import os
 import shutil
 import sqlite3
@@ -111,6 +110,6 @@ def test_renders_of_one_size_that_differ_in_one_frame_are_different_media(segue,
 def test_a_library_of_format_1_opens_and_its_media_is_analysed_again(fresh, a):
     fresh.run("index", a)
     fresh.stop()
-    with contextlib.closing(sqlite3.connect(fresh.home.library / "catalogue.sqlite")) as database:
+    with closing(sqlite3.connect(fresh.home.library / "catalogue.sqlite")) as database:
         database.executescript("DROP TABLE bins; UPDATE arrays SET maker = 'earlier'; PRAGMA user_version = 1;")
     assert fresh.json("index", a)["indexed"] == 1 and fresh.json("status")["media"] == 1
