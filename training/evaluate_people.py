@@ -10,7 +10,7 @@ from segue.analysis.device import best_device
 from segue.analysis.networks import Description, Networks
 from segue.analysis.objects import main_object
 from segue.analysis.people import label_people
-from segue.analysis.pose import BODY, EYES, POSED_PEOPLE, SEEN, find_points
+from segue.analysis.pose import BODY, EYES, FACE_SEEN, POSED_PEOPLE, find_points
 from segue.arrays import Array, Bytes, Flags
 from segue.home import Home
 from training.augment import large_objects
@@ -56,7 +56,7 @@ def _body_hits(true: Array, found: Array, area: int) -> list[bool]:
 
 
 def _face_hits(true: Array, found: Array, area: int) -> list[bool]:
-    return [true[:3, 2].any() == (found[:3, 2].max() > np.mean(SEEN))] * bool(true[:7, 2].any())
+    return [true[:3, 2].any() == (found[:3, 2].max() > np.mean(FACE_SEEN))] * bool(true[:7, 2].any())
 
 
 def main() -> None:
@@ -89,7 +89,7 @@ def main() -> None:
         ],
         "A face is told from a back": [hit for one in posed for hit in _face_hits(*one)],
         "The main object overlaps an outlined one by half, where one fills 5%": [
-            any(_iou(mask, main_object(one.object_chance, found)) > 0.5 for _, mask in photo.objects)
+            any(_iou(mask, main_object(one.object_chance, found.shape[::-1])) > 0.5 for _, mask in photo.objects)
             for (photo, found), one in zip(results, descriptions, strict=True)
             if not photo.labels.any() and any(mask.mean() >= PROMINENT for mask in large_objects(photo))
         ],

@@ -22,7 +22,7 @@ def contents(pictures: list[Bytes], networks: Networks) -> dict[str, Array]:
     made = []
     for picture, seen in zip(pictures, networks.describe(pictures), strict=True):
         people = label_people(seen.person_chance, seen.person_tags, PEOPLE_SIZE)
-        made.append(_row(picture, seen, people, main_object(seen.object_chance, people)))
+        made.append(_row(picture, seen, people, main_object(seen.object_chance)))
     return {name: np.array([row[name] for row in made]) for row in made[:1] for name in row}
 
 
@@ -33,7 +33,7 @@ def contents_of_region(picture: Bytes, networks: Networks, region: Region) -> di
     inside = np.zeros(people.shape, bool)
     inside[_cells(region, people.shape)] = True
     if region.is_point:
-        thing = people if people[inside].any() else label_objects(seen.object_chance, people)
+        thing = people if people[inside].any() else label_objects(seen.object_chance)
         inside = (thing == thing[inside].max()) & (thing > 0)
         region = _box_around(inside) if inside.any() else _widened(region, _AROUND_A_POINT, _AROUND_A_POINT)
     shares = np.bincount(people[inside], minlength=people.max() + 1) / np.maximum(np.bincount(people.ravel()), 1)
@@ -41,7 +41,7 @@ def contents_of_region(picture: Bytes, networks: Networks, region: Region) -> di
     is_meant = np.append(False, np.maximum(shares, fills)[1:] >= 0.4)
     people = (np.cumsum(is_meant) * is_meant).astype(np.uint8)[people] * _filled(region, people.shape)
     chance = shrink(seen.object_chance, PEOPLE_SIZE) * inside
-    row = _row(picture, seen, people, main_object(chance, people))
+    row = _row(picture, seen, people, main_object(chance))
     (close_up,) = networks.describe([picture[_cells(region, picture.shape)]])
     row |= {"embeddings": close_up.embedding, "regions": np.array(region)}
     return {name: rows[None] for name, rows in row.items()}

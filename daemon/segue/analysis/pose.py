@@ -11,6 +11,8 @@ LAYOUT_SHAPE = (3, 3, LAYOUT_CHANNELS := 12)
 POSED_PEOPLE = 3
 SEEN = 0.25, 0.5
 """The confidence under which a point is out of view, and that over which it is in view."""
+FACE_SEEN = 0.2, 0.44
+"""The same for a face, going by the surest of its nose and eyes."""
 
 
 def find_points(field: Floats, people: Bytes) -> Floats:

@@ -80,9 +80,11 @@ class Refiner:
         if detail is None or gain < product(kind.calibrated_parts(_query_detail(match), unmoved))[0] + _LEAST_GAIN:
             return match
         zoom, across, down, _ = _reframings(settings[None])[0].tolist()
-        return self._moved(
+        moved = self._moved(
             match, replace(point, reframing=Reframing(zoom, across, down, point.reframing.is_flopped)), detail
         )
+        # A cut that works as it was shot is worth more than one that must be reframed, so half of the gain counts.
+        return replace(moved, parts=moved.parts | {"reframing": min(match.score / moved.score, 1) ** 0.5})
 
     def _moved(self, match: Match, point: Point, detail: Array) -> Match:
         points, details = (match.at(match.side.other), point), (_query_detail(match), detail)

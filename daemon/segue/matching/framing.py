@@ -4,7 +4,18 @@ import itertools
 
 import numpy as np
 
-from segue.analysis.pose import BODY, EYES, LAYOUT_SHAPE, LEFT_EAR, MIRRORED_POINTS, NOSE, POSED_PEOPLE, RIGHT_EAR, SEEN
+from segue.analysis.pose import (
+    BODY,
+    EYES,
+    FACE_SEEN,
+    LAYOUT_SHAPE,
+    LEFT_EAR,
+    MIRRORED_POINTS,
+    NOSE,
+    POSED_PEOPLE,
+    RIGHT_EAR,
+    SEEN,
+)
 from segue.arrays import Array, Flags, Floats
 from segue.matching.canvas import Placed, centres_and_sizes, coverage, place_in_words
 from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
@@ -50,6 +61,7 @@ class Framing(StillKind):
         people = (shares == shares.max(axis=1, keepdims=True)) & (shares.sum(axis=1, keepdims=True) > 0.5)
         points, layouts, flopped = placed.rows("points").astype(np.float32), placed.rows("layouts"), placed.is_flopped
         points[flopped], layouts[flopped] = points[flopped][:, :, MIRRORED_POINTS], layouts[flopped][:, :, :, ::-1]
+        shows_face = np.interp(points[:, :, : EYES.stop, 2].max(axis=2), FACE_SEEN, (0, 1))
         points = np.concatenate([placed.places(points[..., :2]), np.interp(points[..., 2:], SEEN, (0, 1))], axis=3)
         cues = self.cues_where(
             people.sum(axis=(1, 2, 3)) >= _SMALLEST_CAST,
@@ -58,7 +70,7 @@ class Framing(StillKind):
             window=placed.windows,
             body=points[:, :, BODY],
             layout=layouts.reshape(len(layouts), POSED_PEOPLE, -1),
-            **_faces(heads * people, points),
+            **_faces(heads * people, points, shows_face),
         )
         return Cues(np.flatnonzero(anyone)[cues.positions], cues.vectors, cues.details)
 
@@ -101,13 +113,12 @@ class Framing(StillKind):
         return low + 2 * high
 
 
-def _faces(heads: Floats, points: Floats) -> dict[str, Array]:
+def _faces(heads: Floats, points: Floats, shows_face: Floats) -> dict[str, Array]:
     centres, sizes = centres_and_sizes(heads, COLUMNS / ROWS)
     seen, eyes = points[..., 2], points[:, :, EYES]
     eye_weights = np.concatenate([eyes[..., 2:], np.full_like(eyes[:, :, :1, 2:], 0.1)], axis=2)
     # Without eyes, the viewer looks at the middle of the head.
     looked_at = (np.concatenate([eyes[..., :2], centres[:, :, None]], axis=2) * eye_weights).sum(axis=2)
-    shows_face = np.maximum(seen[..., NOSE], seen[..., EYES].max(axis=2))
     nose = ((points[..., NOSE, 0] - centres[..., 0]) / sizes * seen[..., NOSE]).clip(-1, 1)
     turn = (0.75 * nose + 0.35 * (seen[..., RIGHT_EAR] - seen[..., LEFT_EAR])).clip(-1, 1)
     return {
