@@ -1,4 +1,4 @@
-"""Prints the `strictness` at which 1 in 200 other set-ups is a good match: python -m benchmarks.calibration HOME
+"""Prints the `strictness` at which 1 in 1,000 other set-ups is a good match: python -m benchmarks.calibration HOME
 
 HOME is a SEGUE_HOME whose daemon is stopped. Queries are frames of its own library at which the kind sees something.
 """
@@ -16,7 +16,7 @@ from segue.matching.kind import product
 from segue.matching.kinds import KINDS
 from segue.matching.match import GOOD_SCORE
 
-RARITY = 200
+RARITY = 1000
 QUERIES = 200
 
 
@@ -36,6 +36,7 @@ def main() -> None:
         for row in random.permutation(one_a_shot)[:QUERIES]:
             own = outgoing.moments.rows[row : row + 1]
             others = ~setups.same_as(corpus.setups(own)) & (shots != corpus.shots(own))
+            others &= (kind.within_one_file == 1) | np.isinf(corpus.seconds_apart(own, incoming.moments.rows))
             parts = kind.parts(outgoing.details.rows[row : row + 1], incoming.details.rows[others])
             best = np.zeros(shots.max() + 1)
             np.maximum.at(best, shots[others], product({name: part.clip(0, 1) for name, part in parts.items()}))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from segue.analysis.record import sample_step
-from segue.arrays import Array, Floats
+from segue.arrays import Array, Floats, Integers
 from segue.matching.canvas import centres_and_sizes, coverage, place_in_words, resampled
 from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
 from segue.matching.moving import (
@@ -24,6 +24,8 @@ _NOISE, _NOISE_PER_SPEED = 0.04, 0.12
 _SMALLEST_SHARE = 0.008
 _STILL_SPEED, _PLAIN_SPEED = 0.06, 0.5
 _VOTERS = 24
+# Leaves, and the parallax of a moving camera, are less of an action than a person's or an object's.
+_SCENERY = 0.35
 _SKETCH = 12, 21
 
 
@@ -38,10 +40,10 @@ class Action(MovingKind):
             ("centre", np.float32, 2),
             ("size", np.float32),
             ("aspect", np.float32),
-            ("unity", np.float32),  # the share of all that moves that goes with it
+            ("unity", np.float32),  # how surely it is one subject that moves
         ]
     )
-    strictness = 1.0
+    strictness = 0.77
     nothing_here = (
         "Apart from the camera, nothing moves steadily in the half second that meets the cut at this frame. "
         "Try a frame of video during an action, or another kind."
@@ -66,11 +68,13 @@ class Action(MovingKind):
             gestures = unit_rows(
                 resampled(maps, np.hstack([middles - reach, middles + reach]), (SIDE, SIDE)).reshape(len(own), -1)
             )
+            unity = (2 * with_it.sum(axis=(1, 2)) / weights.sum(axis=(1, 2))).clip(0, 1)
+            unity *= at_least(
+                _SCENERY, _on_a_subject(reel, (first + np.flatnonzero(busy)) * sample_step(clock), with_it)
+            )
             # Flow is given where a thing starts from, and is its speed half a sample later.
             centres += main[:, 0] * float(clock.seconds(sample_step(clock)) / 2)
-            others[busy] = np.column_stack(
-                [centres, sizes, with_it.sum(axis=(1, 2)) / weights.sum(axis=(1, 2)), gestures]
-            )
+            others[busy] = np.column_stack([centres, sizes, unity, gestures])
         return velocities, others
 
     def describe(self, reel: Reel, velocities: Floats, others: Floats, course: Floats) -> Cues:
@@ -100,7 +104,7 @@ class Action(MovingKind):
             "course": course_part(query, others),
             "place": at_least(0.3, nearness(distance, 0.15 + 0.6 * (query["size"] + others["size"]))),
             "gesture": at_least(0.6, gestures.clip(0) * np.sqrt(ratio(query["size"], others["size"]))),
-            "strength": (np.minimum(*speeds) / _PLAIN_SPEED).clip(0, 1) ** 0.2 * (2 * unity).clip(0, 1) ** 0.4,
+            "strength": (np.minimum(*speeds) / _PLAIN_SPEED).clip(0, 1) ** 0.2 * unity**0.4,
         }
 
     def why(self, outgoing: Array, incoming: Array) -> str:
@@ -114,6 +118,17 @@ class Action(MovingKind):
         box = np.hstack([(end - detail["centre"]) / (2 * _REACH * detail["size"]) + 0.5 for end in (-corner, corner)])
         gesture = detail["gesture"].reshape(1, 2, SIDE, SIDE) * speed_of(detail["velocities"])
         return resampled(gesture, box, _SKETCH)[0].transpose(1, 2, 0)
+
+
+def _on_a_subject(reel: Reel, frames: Integers, weights: Floats) -> Floats:
+    """1 if a third of what moves lies on a person or the main object, as the nearest moment shows them."""
+    shares, has_moment = np.ones(len(frames), np.float32), reel.clip.moments_near(frames) >= 0
+    if has_moment.any():
+        placed, weights = reel.placed(frames[has_moment]), weights[has_moment]
+        box = np.array([[1, 0, 0, 1] if reel.reframing.is_flopped else [0, 0, 1, 1]], np.float32)
+        subjects = resampled(((placed.rows("people") > 0) | placed.rows("objects"))[:, None], box, weights.shape[1:])
+        shares[has_moment] = 3 * (weights * (subjects[:, 0] > 0)).sum(axis=(1, 2)) / weights.sum(axis=(1, 2))
+    return shares.clip(0, 1)
 
 
 def _aspect(reel: Reel) -> float:

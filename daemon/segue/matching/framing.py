@@ -44,7 +44,7 @@ class Framing(StillKind):
             ("layout", np.int8, (POSED_PEOPLE, np.prod(LAYOUT_SHAPE))),
         ]
     )
-    strictness = 0.55
+    strictness = 0.48
     nothing_here = "Nobody is large enough in this frame for a framing match. Try another frame or another kind."
 
     def followed(self, placed: Placed) -> Array:
@@ -142,7 +142,13 @@ def _likeness(ours: Array, theirs: dict[str, Array], sizes: Floats) -> Parts:
         # Two pairs of hands may match, though less surely than two faces; hands and a face do not.
         "eyes": np.where(head > 0, at_least(0.25, both * eyes * np.sqrt(ratio(ours["head"], theirs["head"]))), 0.45),
         # The larger the head, the more its turn shows.
-        "facing": np.where(both, at_least(np.interp(head, (0.02, 0.08), (0.5, 0.15)), turned), 0.7),
+        # A head without a face may be a back, or may be no head, so two of them prove less.
+        "facing": np.where(
+            both,
+            at_least(0.6, ours["facing"][..., 1].clip(-1, 0) + 1)
+            * at_least(np.interp(head, (0.02, 0.08), (0.5, 0.15)), turned),
+            0.7,
+        ),
         "pose": at_least(0.4, ((met * joints).sum(axis=2) + 1.4) / (either + 2)),
         "layout": at_least(0.4, (unit_rows(ours["layout"]) * unit_rows(theirs["layout"])).sum(axis=2).clip(0, 1)),
     }

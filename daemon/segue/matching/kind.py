@@ -36,6 +36,8 @@ class Kind(ABC):
     needs_time: bool = True
     """It sees nothing in a still."""
     is_picture: bool = True
+    within_one_file: float = 1
+    """The most that a match from the query's own file is worth."""
     nothing_here: str
     """Why a frame without a cue has no matches."""
 

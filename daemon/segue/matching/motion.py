@@ -27,7 +27,7 @@ class Motion(MovingKind):
     detail = np.dtype(
         [("velocities", np.float16, (ROWS * COLUMNS, 2)), ("course", np.float32, 2), ("region", np.float32, 4)]
     )
-    strictness = 1.0
+    strictness = 0.93
     nothing_here = (
         "Nothing moves steadily in the half second that meets the cut at this frame, so it has no motion match. "
         "Try a frame of video during a move, or another kind."

@@ -11,8 +11,8 @@ from segue.matching.shape import locate_objects
 from segue.matching.still import StillKind
 
 _WIDTH, _FOLDS = 384, 3
-# Cosines: pictures with nothing in common, and the span from there to two of one kind of thing.
-_UNRELATED, _SPAN = 0.03, 0.55
+# Cosines, and their worth.
+_COSINES, _WORTH = (0.03, 0.3, 0.6, 0.85), (0, 0.48, 0.78, 0.84)
 # Any two pictures of people are somewhat alike, and that is no match.
 _PEOPLE_ALIKE, _PROMINENT = 0.15, 0.05
 
@@ -23,6 +23,7 @@ class Subject(StillKind):
     detail = np.dtype(
         [("embedding", np.int8, _WIDTH), ("centre", np.float32, 2), ("size", np.float32), ("people", np.float32)]
     )
+    within_one_file = 0.6  # a film is full of shots of one character, and those are no match cuts
     strictness = 0.7
     nothing_here = "Nothing can be made out in this frame. Try another frame or another kind."
 
@@ -45,19 +46,23 @@ class Subject(StillKind):
         )
 
     def parts(self, query: Array, others: Array) -> Parts:
-        likeness = (unit_rows(query["embedding"]) * unit_rows(others["embedding"])).sum(axis=1)
-        likeness -= _UNRELATED + _PEOPLE_ALIKE * np.minimum(query["people"], others["people"])
+        likeness = _cosine(query, others)
+        likeness -= _PEOPLE_ALIKE * np.minimum(query["people"], others["people"])
         return {
-            "likeness": np.interp(likeness, (0, _SPAN, 0.8), (0, 0.9, 1)),
-            "place": at_least(0.65, _in_place(query, others)),
+            "likeness": np.interp(likeness, _COSINES, _WORTH),
+            "place": at_least(0.7, _in_place(query, others)),
         }
 
     def why(self, outgoing: Array, incoming: Array) -> str:
-        likeness = self.parts(outgoing, incoming)["likeness"][0]
-        degree = "the same kind of subject" if likeness > 0.7 else "a related subject"
+        likeness = max(_cosine(outgoing, incoming)[0], 0)
+        degree = "the same kind of subject" if likeness > 0.5 else "a related subject"
         is_in_place = _in_place(outgoing, incoming)[0] > 0.6
         place = f", both {place_in_words(incoming['centre'][0, 0])}" * bool(is_in_place)
         return f"{degree}{place}; {likeness:.0%} alike"
+
+
+def _cosine(first: Array, second: Array) -> Floats:
+    return np.vecdot(unit_rows(first["embedding"]), unit_rows(second["embedding"]))
 
 
 def _in_place(first: Array, second: Array) -> Floats:
