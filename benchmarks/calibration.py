@@ -1,4 +1,4 @@
-"""Prints the `strictness` at which 1 in 1,000 other set-ups is a good match: python -m benchmarks.calibration HOME
+"""Prints the `strictness` at which 1 in 200 other set-ups is a good match: python -m benchmarks.calibration HOME
 
 HOME is a SEGUE_HOME whose daemon is stopped. Queries are frames of its own library at which the kind sees something.
 """
@@ -16,7 +16,7 @@ from segue.matching.kind import product
 from segue.matching.kinds import KINDS
 from segue.matching.match import GOOD_SCORE
 
-RARITY = 1000
+RARITY = 200
 QUERIES = 200
 
 

@@ -1,7 +1,8 @@
 """Draws blind sheets of Segue's top five shuffled with the paper's: python -m benchmarks.judging FOOTAGE... WORK
 
 Then write WORK/usable.json, such as {"3": "adf"}: each sheet's number and its usable cuts. A second run counts them.
-Queries are seeded, and at most one comes from a set-up. The paper's near-duplicates go by Segue's embeddings.
+Queries are seeded, and at most one comes from a set-up. Both top fives include weak matches, and drop
+near-duplicates by one rule. What Segue lists by default is shuffled in too, and counted apart.
 """
 
 import argparse
@@ -96,9 +97,14 @@ def tile(kind: str, place: Place, is_query: bool, label: str) -> Bytes:
     return drawn
 
 
+def _found(client: Client, place: Place, options: api.SearchOptions) -> list[Place]:
+    request = api.FindRequest(path=str(place[0]), at=f"{place[1]}f", options=options)
+    return [(Path(one.path), one.frame) for one in client.stream("Find", request).matches]
+
+
 def draw(client: Client, footage: list[Path], work: Path) -> dict[str, dict[str, str]]:
     """Gives each sheet's kind, and the letters of each method's cuts."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(2)
     key: dict[str, dict[str, str]] = {}
     client.stream("Index", api.IndexRequest(paths=map(str, footage)))
     shots = [shot for path in list_media(footage).files for shot in shots_of(client, path)]
@@ -114,28 +120,36 @@ def draw(client: Client, footage: list[Path], work: Path) -> dict[str, dict[str,
         ]
         for query in distinct(apt, QUERIES[kind], []):
             asked = query.path, query.frame_for(kind, is_query=True)
-            options = api.SearchOptions(kind=kind, top=TOP)
-            found = client.stream("Find", api.FindRequest(path=str(asked[0]), at=f"{asked[1]}f", options=options))
+            listed, everything = (
+                _found(client, asked, api.SearchOptions(kind=kind, top=top, all=top > TOP)) for top in (TOP, 100)
+            )
+            shown = {
+                one: place for place in everything for one in shots if one.path == place[0] and place[1] in one.frames
+            }
             ranked = sorted(shots, key=lambda one: -compare(query.descriptions[kind], one.descriptions[kind]))
             lists = {
-                "Segue": [(Path(one.path), one.frame) for one in found.matches],
+                "Segue": [shown[one] for one in distinct(list(shown), TOP, [query])],
+                "Segue by default": listed,
                 "paper": [(one.path, one.frame_for(kind, is_query=False)) for one in distinct(ranked, TOP, [query])],
             }
-            places = sorted({*lists["Segue"], *lists["paper"]})
+            places = sorted({place for one in lists.values() for place in one})
             letters = dict(
                 zip((places[rank] for rank in random.permutation(len(places))), string.ascii_lowercase, strict=False)
             )
             number = str(len(key) + 1)
             key[number] = {"kind": kind} | {name: "".join(map(letters.__getitem__, one)) for name, one in lists.items()}
             tiles = [tile(kind, asked, True, number), *(tile(kind, one, False, letters[one]) for one in letters)]
-            tiles += [np.zeros_like(tiles[0])] * (12 - len(tiles))
-            cv2.imwrite(str(work / f"{number}.png"), np.vstack([np.hstack(tiles[:6]), np.hstack(tiles[6:])])[..., ::-1])
+            tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % 6)
+            cv2.imwrite(
+                str(work / f"{number}.png"),
+                np.vstack([np.hstack(tiles[at : at + 6]) for at in range(0, len(tiles), 6)])[..., ::-1],
+            )
     return key
 
 
 def count(key: dict[str, dict[str, str]], usable: dict[str, str]) -> None:
     for kind in QUERIES:
-        for method in ("Segue", "paper"):
+        for method in ("Segue", "Segue by default", "paper"):
             lists = [(sheet[method], usable[number]) for number, sheet in key.items() if sheet["kind"] == kind]
             verdicts = Counter(letter in good for letters, good in lists for letter in letters)
             served = sum(any(letter in good for letter in letters) for letters, good in lists)

@@ -22,7 +22,7 @@ def run(*command, **options):
 
 def assert_demo_runs(scripts, tmp_path):
     environment = Segue(tmp_path / "home").environment
-    assert "rooftop.mp4" in run(shutil.which("segue", path=scripts), "demo", cwd=tmp_path, env=environment)
+    assert "face.mp4" in run(shutil.which("segue", path=scripts), "demo", cwd=tmp_path, env=environment)
     assert {"framing.jpg", "framing.otio"} <= {path.name for path in (tmp_path / "segue-demo").iterdir()}
 
 

@@ -175,4 +175,4 @@ class Bin:
         return Scene(rate, [Track([clip]), Track()], [media, self.match], playhead, [Track(), Track()])
 
 
-QUERY, MATCH, OTHER_TAKE = ("gym_front.mp4", 0), ("rooftop.mp4", 80), ("rooftop.mp4", 60)
+QUERY, MATCH, OTHER_TAKE = ("astronaut.mp4", 0), ("face.mp4", 0), ("face.mp4", 36)

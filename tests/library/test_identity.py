@@ -38,7 +38,7 @@ def restarted(indexed):
 
 
 def best_match(segue, bin_):
-    return segue.json("find", bin_ / "rooftop.mp4", "--all")["matches"][:1]
+    return segue.json("find", bin_ / "rooftop.mp4", "--all", "--by", "framing")["matches"][:1]
 
 
 def test_known_moved_touched_and_copied_files_decode_nothing(restarted):

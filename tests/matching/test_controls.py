@@ -123,7 +123,10 @@ def test_a_preview_plays_each_cut_and_is_never_indexed(segue, find, moves, tmp_p
 
 def test_a_chain_turns_the_corner_and_uses_each_scene_once(segue, moves, tmp_path):
     outputs = ("--otio", tmp_path / "chain.otio", "--preview", tmp_path / "chain.mp4")
-    result = segue.json("chain", moves, "--by", "motion", "--shots", 5, *outputs)
+    corner = encode(tmp_path / "corner.mp4", from_arrays(shown(moves / "turn.mp4", (320, 180))[0][36:]))
+    result = segue.json(
+        "chain", corner, *set(moves.iterdir()) - {moves / "turn.mp4"}, "--by", "motion", "--shots", 5, *outputs
+    )
     pairs = result["pairs"]
     assert (len({pair["b"]["path"] for pair in pairs} | {pairs[0]["a"]["path"]}), result["note"]) == (5, "")
     for earlier, later in itertools.pairwise(pairs):

@@ -23,19 +23,15 @@ def shown(picture, across=0.0, zoom=1.0):
 @pytest.fixture(scope="module")
 def clips(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exact")
-    gym, rooftop, face = (
-        sample_frames(f"{name}.mp4", size)[at]
-        for name, size, at in (("gym_front", (404, 360), 0), ("rooftop", (480, 360), 80), ("face", SIZE, 0))
-    )
+    her, him, walker = (sample_frames(f"{name}.mp4")[0] for name in ("astronaut", "face", "walker"))
     made = {
-        "query": [shown(gym)] * 48,
-        "face": [face] * 48,
-        "passing": [shown(rooftop, (frame - 29) / 90) for frame in range(60)],
-        "aside": [shown(gym, 0.25)] * 48,
-        "other side": [shown(rooftop[:, ::-1], -0.25)] * 48,
-        "smaller": [shown(rooftop, 0.02, 0.9)] * 48,
-        "both": [np.hstack([shown(gym, -0.25)[:, :240], face[:, 120:360]])] * 48,
-        "left": [shown(rooftop, -0.25)] * 48,
+        "query": [her] * 48,
+        "passing": [shown(him, (frame - 29) / 90 + 0.01, 1.05) for frame in range(60)],
+        "aside": [shown(her, 0.25)] * 48,
+        "other side": [shown(him[:, ::-1], -0.26, 1.05)] * 48,
+        "smaller": [shown(him, 0.03, 0.97)] * 48,
+        "both": [np.hstack([shown(her, -0.25)[:, :240], shown(walker, 0.2, 1.6)[:, 240:]])] * 48,
+        "left": [shown(him, -0.24, 1.05)] * 48,
     }
     return {name: encode(folder / f"{name}.mp4", from_arrays(frames)) for name, frames in made.items()}
 
@@ -79,8 +75,8 @@ def test_quick_results_come_first(segue, clips):
 
 @pytest.mark.parametrize("region", ["21,50", "0 0 48 100", "21%, 50%"])
 def test_a_region_is_matched_alone(segue, clips, region):
-    assert found(segue, clips, "both", ["left", "face"]) == []
-    (match,) = found(segue, clips, "both", ["left", "face"], "--region", region)
+    assert found(segue, clips, "both", ["left", "smaller"]) == []
+    (match,) = found(segue, clips, "both", ["left", "smaller"], "--region", region)
     assert Path(match["path"]).stem == "left" and match["why"].startswith("one person")
 
 
@@ -96,7 +92,8 @@ def test_action_matches_under_another_camera_move_and_motion_does_not(segue, tmp
         frames = [frame.copy() for frame in pan(sample_frames(f"{scene}.mp4")[0], camera)]
         for number, frame in enumerate(frames):
             top = (len(frame) - 70) // 2 - rise * np.clip(number - 24, -17, 17)
-            frame[top : top + 70, 115:205] = cup
+            left = 115 + camera[0] * (number - 24)
+            frame[top : top + 70, left : left + 90] = cup
         return encode(tmp_path / f"{name}.mp4", from_arrays(frames))
 
     query = acted("query", "towers", (3, 0), 3)

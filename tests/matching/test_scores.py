@@ -56,7 +56,7 @@ def test_framing_holds_the_papers_instance_iou(first, second):
     both = details(FRAMING, Take(first), Take(second))
     found = FRAMING.parts(*both)
     wanted = instance_iou(*map(FRAMING.sketch, both))
-    assert (found["silhouettes"] * found["people"])[0] in (pytest.approx(wanted), pytest.approx(0.6 * wanted))
+    assert (found["silhouettes"] * found["people"])[0] in (pytest.approx(wanted), pytest.approx(0.25 * wanted))
     assert wanted == pytest.approx(instance_iou(first, second), abs=0.13)
 
 
@@ -130,7 +130,8 @@ def test_motion_is_put_in_words(field, words):
 
 
 def test_action_is_seen_apart_from_the_camera():
-    query, match = Take(flow=jump((0, -1)), camera=(0.6, 0)), Take(flow=jump((0, -1)), camera=(-0.3, 0.2))
+    query, match = (Take(figures((38, 20, 9)), flow=jump((0, -1)), camera=one) for one in ((0.6, 0), (-0.3, 0.2)))
+    assert score(ACTION, query, match) > score(ACTION, query, Take(flow=jump((0, -1)))) + 0.1  # leaves, perhaps
     same_pan = Take(flow=jump((0, 1)), camera=(0.6, 0))
     assert score(ACTION, query, match) > 0.9 > 0.1 > score(ACTION, query, same_pan)
     assert ACTION.why(*details(ACTION, query, match)).startswith("the subject moves up, frame centre")

@@ -17,10 +17,10 @@ def names(result):
 @pytest.fixture(scope="module")
 def people(tmp_path_factory):
     folder = tmp_path_factory.mktemp("people")
-    for name in ("rooftop", "gym_front", "gym_back", "face", "gym_pair", "towers"):
+    for name in ("face", "astronaut", "rooftop", "gym_back", "towers"):
         shutil.copy(SAMPLES / f"{name}.mp4", folder)
-    rooftop = sample_frames("rooftop.mp4", (480, 360))
-    encode(folder / "rooftop_regraded.mp4", from_arrays((rooftop * (0.9, 0.8, 0.7)).astype(np.uint8), 30), rate=30)
+    face = sample_frames("face.mp4")
+    encode(folder / "face_regraded.mp4", from_arrays((face * (0.9, 0.8, 0.7)).astype(np.uint8), 30), rate=30)
     return folder
 
 
@@ -37,19 +37,19 @@ def pans(tmp_path_factory):
 
 
 def test_framing_finds_the_same_figure_elsewhere_and_hides_copies(segue, people):
-    query = ("find", people / "rooftop.mp4", "--at", "80f", "--in", people)
+    query = ("find", people / "face.mp4", "--by", "framing", "--in", people)
     result = segue.json(*query)
-    assert names(result) == ["gym_front"]
+    assert names(result) == ["astronaut"]
     (match,) = result["matches"]
     assert match["score"] == pytest.approx(np.prod(list(match["parts"].values())), abs=1e-3)
     everything = names(segue.json(*query, "--all"))
-    assert everything[0] == "rooftop_regraded" and "face" in everything
-    assert "rooftop" not in everything and "towers" not in everything
+    assert everything[0] == "face_regraded" and "rooftop" in everything
+    assert "face" not in everything and "towers" not in everything
 
 
 def test_a_copy_of_a_match_is_listed_once(segue, people):
-    result = segue.json("pairs", people)
-    assert [sorted(Path(pair[side]["path"]).stem[:3] for side in "ab") for pair in result["pairs"]] == [["gym", "roo"]]
+    result = segue.json("pairs", people, "--by", "framing")
+    assert [sorted(Path(pair[side]["path"]).stem[:3] for side in "ab") for pair in result["pairs"]] == [["ast", "fac"]]
 
 
 def test_pairs_leave_no_flash_frames(segue, people):
@@ -97,7 +97,7 @@ def test_nothing_good_is_an_answer(segue, tmp_path, kind, reason):
 def test_fault_30_a_small_library_gives_no_more_than_it_has(fresh):
     empty = fresh.json("pairs")
     assert empty["pairs"] == [] and "no media" in empty["note"]
-    query = ("find", SAMPLES / "rooftop.mp4", "--at", "80f", "--all", "--top", 4)
+    query = ("find", SAMPLES / "face.mp4", "--all", "--top", 4)
     assert names(fresh.json(*query)) == []
-    fresh.run("index", SAMPLES / "gym_front.mp4", SAMPLES / "face.mp4")
-    assert names(fresh.json(*query)) == ["gym_front", "face"]
+    fresh.run("index", SAMPLES / "astronaut.mp4", SAMPLES / "rooftop.mp4")
+    assert names(fresh.json(*query)) == ["astronaut", "rooftop"]

@@ -115,7 +115,9 @@ def test_the_same_pitch_and_the_same_rate_win_and_are_named():
 def test_gain_does_not_matter(name, decibels):
     samples = scene((1, SOUNDS[name](2)))
     plain, scaled = (cue(reel_of(samples * gain), 25, Side.INCOMING) for gain in (1, 10 ** (decibels / 20)))
-    assert scores(going(name), scaled) == pytest.approx(scores(going(name), plain), abs=0.05)
+    assert scores(going(name), scaled) == pytest.approx(
+        scores(going(name), plain), abs=0.12
+    )  # levels are stored in steps of 2 dB
 
 
 @pytest.mark.parametrize("name", ["a low hit", "a tone or voice"])

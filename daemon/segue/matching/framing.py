@@ -44,7 +44,7 @@ class Framing(StillKind):
             ("layout", np.int8, (POSED_PEOPLE, np.prod(LAYOUT_SHAPE))),
         ]
     )
-    strictness = 0.48
+    strictness = 0.36
     nothing_here = "Nobody is large enough in this frame for a framing match. Try another frame or another kind."
 
     def followed(self, placed: Placed) -> Array:
@@ -87,7 +87,7 @@ class Framing(StillKind):
         weights = np.minimum(first_areas, second_areas[rows, partners]) + np.float32(1e-6)
         weights /= weights.sum(axis=1, keepdims=True)
         by_person = _likeness(query, theirs, np.sqrt(first_areas) / ROWS)
-        same_cast = np.where(_cast(first_areas) == _cast(second_areas), 1, 0.6)
+        same_cast = np.where(_cast(first_areas) == _cast(second_areas), 1, 0.25)
         return {
             "silhouettes": overlap / np.maximum(first_areas.sum(axis=1) + second_areas.sum(axis=1) - overlap, 1),
             "people": same_cast * pairings.max(axis=1) / np.maximum(overlap, 1),
@@ -133,7 +133,7 @@ def _likeness(ours: Array, theirs: dict[str, Array], sizes: Floats) -> Parts:
     head = np.maximum(ours["head"], theirs["head"])
     both = (ours["head"] > 0) & (theirs["head"] > 0)
     eyes = nearness(np.linalg.norm(ours["eyes"] - theirs["eyes"], axis=2), 0.03 + 0.45 * head)
-    turned = nearness(np.linalg.norm(ours["facing"] - theirs["facing"], axis=2), 0.8)
+    turned = nearness(np.linalg.norm(ours["facing"] - theirs["facing"], axis=2), 1.1) ** 2
     first, second = ours["body"].astype(np.float32), theirs["body"].astype(np.float32)
     met = np.minimum(first[..., 2], second[..., 2])
     joints = nearness(np.linalg.norm(first[..., :2] - second[..., :2], axis=3), 0.02 + 0.2 * sizes[..., None])
@@ -146,7 +146,7 @@ def _likeness(ours: Array, theirs: dict[str, Array], sizes: Floats) -> Parts:
         "facing": np.where(
             both,
             at_least(0.6, ours["facing"][..., 1].clip(-1, 0) + 1)
-            * at_least(np.interp(head, (0.02, 0.08), (0.5, 0.15)), turned),
+            * at_least(np.interp(head, (0.02, 0.08), (0.3, 0.02)), turned),
             0.7,
         ),
         "pose": at_least(0.4, ((met * joints).sum(axis=2) + 1.4) / (either + 2)),

@@ -27,7 +27,7 @@ class Motion(MovingKind):
     detail = np.dtype(
         [("velocities", np.float16, (ROWS * COLUMNS, 2)), ("course", np.float32, 2), ("region", np.float32, 4)]
     )
-    strictness = 0.93
+    strictness = 0.5
     nothing_here = (
         "Nothing moves steadily in the half second that meets the cut at this frame, so it has no motion match. "
         "Try a frame of video during a move, or another kind."
@@ -59,7 +59,7 @@ class Motion(MovingKind):
             "speed": ratio(*speeds) ** 0.6,
             "course": course_part(query, others),
             # Two slow drifts agree perfectly, and nobody would notice.
-            "strength": (np.minimum(*speeds) / _PLAIN_SPEED) ** 0.2,
+            "strength": (np.minimum(*speeds) / _PLAIN_SPEED) ** 0.4,
         }
 
     def why(self, outgoing: Array, incoming: Array) -> str:

@@ -15,8 +15,9 @@ _SECONDS = 0.5
 _SAMPLES = 5
 # Half a frame, and a little more because moves ease in and out, which a line through them falls short of.
 _FRAMES_TO_THE_CUT = 0.9
-_LEAST_KNOWN = 0.6
-_LEAST_STEADINESS = 0.75
+# At a shot's end the last sample straddles the cut, and a flash or a dip may take another.
+_LEAST_KNOWN = 0.4
+_LEAST_STEADINESS = 0.5
 # Of a move's mean speed. A sample that is slower has no direction to speak of.
 _AT_REST = 0.15
 _DIRECTIONS = ("right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right")

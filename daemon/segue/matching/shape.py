@@ -27,7 +27,7 @@ class Shape(StillKind):
             ("cut_off", np.float32),  # the share of its outline that is the frame's edge
         ]
     )
-    strictness = 0.68
+    strictness = 0.54
     nothing_here = "No object stands clear of its background in this frame. Try another frame or another kind."
 
     def followed(self, placed: Placed) -> Array:

@@ -24,7 +24,7 @@ class Subject(StillKind):
         [("embedding", np.int8, _WIDTH), ("centre", np.float32, 2), ("size", np.float32), ("people", np.float32)]
     )
     within_one_file = 0.6  # a film is full of shots of one character, and those are no match cuts
-    strictness = 0.7
+    strictness = 0.75
     nothing_here = "Nothing can be made out in this frame. Try another frame or another kind."
 
     def followed(self, placed: Placed) -> Array:
