@@ -124,7 +124,10 @@ def _pictures(path):
 
 def take(path, sample, frame, rate=PAL, timecode=None, start_count=0, is_flopped=False, has_sound=False):
     """One frame of a demo clip, held, with two lights that travel so that no two frames are alike."""
-    picture = footage.sample_frames(sample, SIZE)[frame][:, :: -1 if is_flopped else 1]
+    picture = footage.sample_frames(sample, SIZE)[frame]
+    if sample == QUERY[0]:  # so that a punch-in on the match helps
+        picture = cv2.resize(picture[8:-14, 32:-8], SIZE)
+    picture = picture[:, :: -1 if is_flopped else 1]
 
     def lit(number):
         canvas = picture.copy()
