@@ -101,3 +101,9 @@ def test_action_matches_under_another_camera_move_and_motion_does_not(segue, tmp
     for kind, wanted in (("action", "rises"), ("motion", "falls")):
         first, *_ = segue.json("find", query, "--by", kind, "--in", tmp_path, "--all")["matches"][:1] or [{}]
         assert Path(first["path"]).stem == wanted
+
+
+def test_a_point_on_nothing_is_explained_and_auto_does_not_match_its_light(segue, clips):
+    asked = "find", clips["smaller"], "--region", "3,5", "--in", clips["query"]
+    assert "That region" in segue.json(*asked, "--by", "framing")["note"]
+    assert [match["kind"] for match in segue.json(*asked, "--all")["matches"]] in ([], ["subject"])

@@ -82,7 +82,7 @@ def test_flopping_both_sides_changes_no_score(kind, first, second):
 def test_one_person_does_not_match_two_in_the_same_outline():
     one, two = Take(figures((10, 40, 5))), Take(figures((10, 20, 5), (30, 20, 5)))
     assert parts(FRAMING, one, two)["silhouettes"] == 1 and score(FRAMING, one, two) < GOOD_SCORE
-    assert FRAMING.why(*details(FRAMING, one, two)).startswith("one person to two people in close-up, frame left")
+    assert FRAMING.why(*details(FRAMING, one, two)).startswith("one person to two people in medium shot, frame left")
 
 
 def test_a_face_matches_neither_a_back_nor_a_look_the_other_way():

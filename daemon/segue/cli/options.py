@@ -59,7 +59,11 @@ class _Region(click.ParamType[api.Region]):
         except ValueError:
             self.fail(f"{value!r} is no region. Give X,Y or X,Y,WIDTH,HEIGHT in per cent, such as 30,50.", param, ctx)
         if not (min(numbers) >= 0 and max(left + width, top + height) <= 100 and max(numbers) > 1):
-            self.fail(f"{value!r} is not in per cent of the picture. Its centre is 50,50.", param, ctx)
+            self.fail(
+                f"{value!r} is not inside the picture, in per cent: its centre is 50,50, and its far corner 100,100.",
+                param,
+                ctx,
+            )
         return api.Region(left=left / 100, top=top / 100, right=(left + width) / 100, bottom=(top + height) / 100)
 
 

@@ -18,8 +18,8 @@ from segue.matching.still import StillKind
 _REACH_SECONDS = 0.75
 # From a frame that has been looked at, only as far as flow can be trusted to tell better than that look.
 _LAST_REACH_SECONDS = 0.2
-_LEAST_GAIN = 0.04
-_COST_OF_ZOOM = 0.15
+_LEAST_GAIN = 0.02
+_COST_OF_ZOOM = 0.1
 _STEPS = np.stack(np.meshgrid(*[(-1, 0, 1)] * 3), axis=-1).reshape(-1, 3)
 
 

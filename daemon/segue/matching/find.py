@@ -69,7 +69,7 @@ class Search:
         if obstacle := self._obstacle():
             return Answer([], obstacle)
         if not (leads := list(self._leads())):
-            return Answer([], wish.kinds[0].nothing_here if len(wish.kinds) == 1 else _NO_CUES)
+            return Answer([], wish.kinds[0].nothing_here if len(wish.kinds) == 1 else _NO_CUES, lacks_cues=True)
         own_setups, pending = list(self._own_setups()), leads
         while pending:
             for lead in pending:

@@ -27,7 +27,7 @@ _SMALLEST_CAST = 0.025 * ROWS * ROWS
 _SMALLEST_HEAD = 2
 _PAIRINGS = np.array(list(itertools.permutations(range(POSED_PEOPLE))))
 _COUNTS = ("one person", "two people", "three people or more")
-_SHOT_SIZES = ((0.11, "close-up"), (0.05, "medium shot"), (0, "wide shot"))
+_SHOT_SIZES = ((0.125, "close-up"), (0.055, "medium shot"), (0, "wide shot"))
 
 
 class Framing(StillKind):
@@ -98,10 +98,10 @@ class Framing(StillKind):
         parts = {name: float(part[0]) for name, part in self.parts(outgoing, incoming).items()}
         casts = " to ".join(dict.fromkeys(_COUNTS[_cast(_areas(_people(one)))[0] - 1] for one in (outgoing, incoming)))
         across = (np.nonzero(self.sketch(incoming))[1].mean() - COLUMNS / 2) / ROWS
-        head = float(incoming["head"][0, 0])
+        head = float(min(one["head"][0, 0] for one in (outgoing, incoming)))
         size = f" in {next(name for least, name in _SHOT_SIZES if head >= least)}" if head else ""
         remarks = [f"outlines overlap {parts['silhouettes']:.0%}"]
-        if head and outgoing["head"][0, 0]:
+        if head:
             facings = [_facing_in_words(*one["facing"][0, 0]) for one in (outgoing, incoming)]
             remarks += ["heads line up" if "away" in facings[0] else "eyes line up"] * (parts["eyes"] > 0.8)
             remarks.append(f"both face {facings[1]}" if parts["facing"] > 0.75 else "faces are turned differently")

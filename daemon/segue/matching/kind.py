@@ -36,6 +36,8 @@ class Kind(ABC):
     needs_time: bool = True
     """It sees nothing in a still."""
     is_picture: bool = True
+    suits_a_region: bool = True
+    """If not, `auto` leaves it out of a search on one."""
     within_one_file: float = 1
     """The most that a match from the query's own file is worth."""
     nothing_here: str

@@ -105,13 +105,14 @@ class Match:
 class Answer:
     matches: list[Match]
     note: str = ""
-    """Why there are none."""
+    """Why there are none, or fewer than there were."""
+    lacks_cues: bool = False
 
 
 NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that has some.")
 
 
 def no_good_matches(wish: Wish, has_limits: bool) -> Answer:
-    advice = "Allow shorter shots or more frames" if has_limits else "Index more footage"
+    advice = "Allow shorter shots or leave less out" if has_limits else "Index more footage"
     what, other = ("match", "frame") if wish.name == AUTO else (f"{wish.name} match", "kind")
     return Answer([], f"No good {what} was found between different set-ups. {advice}, or try another {other}.")

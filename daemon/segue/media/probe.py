@@ -26,6 +26,8 @@ _RATE_OF_STILLS = Fraction(25)
 def open_container(path: Path) -> InputContainer:
     # Without these, a name holding %d would be read as a numbered sequence, and a playlist could reach the network.
     options = {"pattern_type": "none", "protocol_whitelist": "file"}
+    if path.suffix.lower() == ".cube":
+        raise NotMediaError("no picture: it is a LUT. Put it beside its clips, and index those")
     try:
         container = av.open(str(path.absolute()), container_options=options, metadata_errors="replace")
     except OSError as error:

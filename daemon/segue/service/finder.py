@@ -2,7 +2,7 @@
 
 import asyncio
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from segue.analysis.geometry import Region
 from segue.errors import MediaError, OutOfRangeError
@@ -22,6 +22,7 @@ MOST_EXACT = 100
 # A match may be much better a few frames from where the quick search saw it.
 _SPARE_CANDIDATES, _LENIENCY = 6, 0.08
 _SETTLED_AT_ONCE = 4
+_NOTHING_IN_REGION = "That region holds nothing to match in this way. Point elsewhere, or try another kind."
 
 
 class Finder:
@@ -36,8 +37,12 @@ class Finder:
             raise OutOfRangeError(f"Ask for 1 to {MOST_EXACT} exact results, not {self._wish.top}.")
         if options.HasField("region"):
             query = await self._with_region(query, options.region)
+            apt = tuple(kind for kind in self._wish.kinds if kind.suits_a_region) or self._wish.kinds
+            self._wish = dataclasses.replace(self._wish, kinds=apt)
         quick = await self._search(query, self._wish)
-        if not options.exact:
+        if options.HasField("region") and quick.lacks_cues:
+            quick = Answer([], _NOTHING_IN_REGION)
+        if not options.exact or quick.note == _NOTHING_IN_REGION:
             return quick
         on_draft(quick)
         if query.glimpse is None and not all(kind.needs_time for kind in self._wish.kinds):
@@ -46,20 +51,33 @@ class Finder:
         if not (answer := await self._search(query, wider)).matches:
             return answer
         matches = _ranked(await asyncio.to_thread(lambda: list(map(self._refiner.followed, answer.matches))))
-        matches = matches[: self._wish.top]
-        unsettled = [rank for rank, match in enumerate(matches) if isinstance(match.kind, StillKind)]
-        for start in range(0, len(unsettled), _SETTLED_AT_ONCE):
+        unsettled = {rank for rank, match in enumerate(matches) if isinstance(match.kind, StillKind)}
+        # A match that does not hold at a closer look makes room for a spare.
+        while ranks := sorted(unsettled.intersection(self._in_the_running(matches, unsettled)))[:_SETTLED_AT_ONCE]:
             on_draft(self._listed(matches))
-            ranks = unsettled[start : start + _SETTLED_AT_ONCE]
             for rank, glimpse in zip(ranks, await self._glimpses([matches[one].found for one in ranks]), strict=True):
                 matches[rank] = await asyncio.to_thread(self._refiner.settled, matches[rank], glimpse)
-        return self._listed(matches)
+            unsettled -= set(ranks)
+        answer = self._listed([match for rank, match in enumerate(matches) if rank not in unsettled])
+        if answer.matches and (lost := len(quick.matches) - len(answer.matches)) > 0:
+            return Answer(answer.matches, f"{lost} of the quick matches did not hold at the exact frame.")
+        return answer
+
+    def _in_the_running(self, matches: list[Match], unsettled: set[int]) -> list[int]:
+        ranks = (rank for rank, one in enumerate(matches) if rank in unsettled or one.score >= self._wish.least_score)
+        return list(ranks)[: self._wish.top]
 
     async def _search(self, query: Query, wish: Wish) -> Answer:
         return await asyncio.to_thread(self._engine.matches, query, wish, self._scope, self._results)
 
     def _listed(self, matches: list[Match]) -> Answer:
-        good = [match for match in _ranked(matches) if match.score >= self._wish.least_score]
+        def strong(some: Iterable[Match]) -> list[Match]:
+            return [one for one in some if one.score >= self._wish.least_score]
+
+        good = [
+            dataclasses.replace(one, takes=tuple(strong(one.takes)))
+            for one in strong(_ranked(matches))[: self._wish.top]
+        ]
         return Answer(good) if good else no_good_matches(self._wish, self._scope.goes_by_frame)
 
     async def _with_region(self, query: Query, asked: api.Region) -> Query:

@@ -106,7 +106,7 @@ class Searches:
                 f"A chain has 2 to {_MOST_CHAIN_SHOTS} shots, of up to {_MOST_CHAIN_SECONDS} seconds each."
             )
         if request.at and not request.path:
-            raise WrongCallError("A time needs the file that the chain starts from.")
+            raise WrongCallError("A time needs the file that the chain starts from. Name it with --from.")
         first, own = await self._point(request.path, request.at, on_progress) if request.path else (None, Outcome())
         scope, named = await scope_of(self._engine, request.within, request.options, on_progress)
         scope, results = (
