@@ -100,8 +100,8 @@ def test_a_person_is_clicked_and_a_box_is_drawn_and_cleared(dailies, page):
     expect(page.locator("#whole")).to_be_visible()
     assert list(sent[-1]["options"]["region"].values()) == pytest.approx([0.5, 0.6] * 2, abs=0.02)
     page.click("#whole")
-    expect(page.locator("#region")).to_be_hidden()
-    assert "region" not in sent[-1]["options"]
+    expect(page.locator("#whole")).to_be_hidden()  # once the answer has come
+    assert page.locator("#region").is_hidden() and "region" not in sent[-1]["options"]
     drag(page, "#picture", (0.8, 0.9), (0.2, 0.1))
     expect(page.locator("#whole")).to_be_visible()
     page.click("summary")

@@ -183,7 +183,7 @@ def test_cutting_into_a_frame_places_the_match_so_that_it_ends_at_the_playhead(f
     (placed,), (marker,) = panel.state("video")[1]["clips"], panel.state("markers")
     last_shown = (int(placed["out"]) - int(ticks(1, rate))) * 25 // TICKS
     assert (placed["end"], last_shown) == (ticks(1820, rate), panel.match_frame)
-    assert marker["start"] == ticks(1820, rate) and re.match(r"Into take .*\nmatch.mov", marker["comments"])
+    assert marker["start"] == ticks(1820, rate) and re.match(r"Into take .*\nCut from match.mov", marker["comments"])
     assert panel.item(media.match)["markers"][0]["start"] == ticks(panel.match_frame, PAL)
 
 

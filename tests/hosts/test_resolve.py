@@ -124,7 +124,7 @@ def test_the_lua_script_ends_when_the_daemon_dies(fresh, media, tmp_path):
 @pytest.mark.parametrize("end_is_inclusive", [False, True])
 def test_placing_finds_a_free_track_and_overwrites_nothing(bench, media, end_is_inclusive):
     scene = media.scene(NTSC_FILM)
-    scene.tracks[1].clips.append(Clip(media.match, 1860, 10))
+    scene.tracks[1].clips.append(Clip(media.match, 1830, 10))
     scene.tracks.append(Track(is_locked=True))
     app, before = Resolve(scene), [list(track.clips) for track in scene.tracks]
     app.end_is_inclusive = end_is_inclusive
