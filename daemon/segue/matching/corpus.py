@@ -20,6 +20,9 @@ from segue.matching.recall import CueIndex
 from segue.matching.reel import Reel
 from segue.matching.setups import Setups
 
+# Bytes take half the room of float16, and widen ten times as fast.
+_EMBEDDING_STEP, _PALETTE_STEP = np.float32(1 / 400), np.float32(1 / 127)
+
 OpenRecord = Callable[[str], AbstractContextManager[Record]]
 
 
@@ -38,8 +41,8 @@ class Corpus:
         self._clips: list[Clip] = []
         self._first_moments: dict[Clip, int] = {}
         self._clip_numbers, self._shots, self._seconds = Column(np.int32), Column(np.int32), Column(np.float32)
-        self._embeddings, self._palettes = Column(np.float16), Column(np.float16)
-        self._shot_embeddings, self._shot_seconds = Column(np.float16), Column(np.float32)
+        self._embeddings, self._palettes = Column(np.int8), Column(np.int8)
+        self._shot_embeddings, self._shot_seconds = Column(np.int8), Column(np.float32)
 
     def __contains__(self, media_id: str | None) -> bool:
         return media_id in self._numbers
@@ -61,9 +64,11 @@ class Corpus:
             self._clip_numbers.append(np.full(len(shots), number))
             self._shots.append(shots + len(self._shot_embeddings.rows))
             self._seconds.append(clip.moment_frames / rate)
-            self._embeddings.append(embeddings)
-            self._palettes.append(palettes)
-            self._shot_embeddings.append(unit_rows(np.add.reduceat(embeddings.astype(np.float32), starts)))
+            self._embeddings.append(_packed(embeddings, _EMBEDDING_STEP))
+            self._palettes.append(_packed(palettes, _PALETTE_STEP))
+            self._shot_embeddings.append(
+                _packed(unit_rows(np.add.reduceat(embeddings.astype(np.float32), starts)), _EMBEDDING_STEP)
+            )
             # A still can be held for as long as it is wanted.
             self._shot_seconds.append(np.where(media.info.is_still, np.inf, np.diff(clip.shot_edges)[own_shots] / rate))
             for name, index in self._incoming.items():
@@ -131,9 +136,12 @@ class Corpus:
         return wanted[self._clip_numbers.rows[moments]]
 
     def setups(self, moments: Integers) -> Setups:
-        rows = (
-            self._embeddings.rows[moments],
-            self._shot_embeddings.rows[self.shots(moments)],
-            self._palettes.rows[moments],
+        return Setups(
+            self._embeddings.rows[moments] * _EMBEDDING_STEP,
+            self._shot_embeddings.rows[self.shots(moments)] * _EMBEDDING_STEP,
+            self._palettes.rows[moments] * _PALETTE_STEP,
         )
-        return Setups(*(one.astype(np.float32) for one in rows))
+
+
+def _packed(rows: Floats, step: np.float32) -> Floats:
+    return np.round(rows / step).clip(-127, 127)

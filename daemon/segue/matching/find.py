@@ -127,8 +127,9 @@ class Search:
         if not len(rows):
             lead.rows, lead.scores, lead.may_have_more = rows, np.empty(0), False
             return
-        parts = lead.kind.calibrated_parts(lead.cues.details, index.details.rows[rows])
-        scores = product(parts | priors(corpus, lead.kind, self._moment, moments))
+        scores = product(lead.kind.calibrated_parts(lead.cues.details, index.details.rows[rows]))
+        hopeful = scores >= wish.least_score
+        scores[hopeful] *= product(priors(corpus, lead.kind, self._moment, moments[hopeful]))
         is_good = scores >= wish.least_score
         is_other = (corpus.shots(moments) != corpus.shots(self._moment)) | (self._moment < 0)
         if not wish.everything:

@@ -51,7 +51,7 @@ class Light(StillKind):
         weights = _weights(shared)
         (first, first_cast), (second, second_cast) = (_pattern(one["colours"], weights) for one in (query, others))
         contrasts = _contrast(first, weights), _contrast(second, weights)
-        agreement = (first * second * weights).sum(axis=(1, 2, 3)) / (contrasts[0] * contrasts[1])
+        agreement = _mean(first * second, weights).sum(axis=(1, 2, 3)) / (contrasts[0] * contrasts[1])
         apart, *tints = (
             np.linalg.norm(one[:, 1:], axis=1) for one in (first_cast - second_cast, first_cast, second_cast)
         )
@@ -88,19 +88,20 @@ def _weights(windows: Floats) -> Floats:
 
 
 def _mean(cells: Floats, weights: Floats) -> Floats:
-    return (cells * weights).sum(axis=(-2, -1), keepdims=True)
+    cells = np.broadcast_to(cells, (*cells.shape[:-2], *CANVAS))
+    return np.einsum("...rc,...rc->...", cells, weights)[..., None, None]
 
 
 def _pattern(colours: Array, weights: Floats) -> tuple[Floats, Floats]:
     """How each cell departs from the picture's overall cast, and that cast."""
     lab = (colours - _NEUTRAL) * _SCALES
     cast, heights = _mean(lab, weights), _HEIGHTS - _mean(_HEIGHTS, weights)
-    slope = _mean((lab - cast) * heights, weights) / (_mean(heights**2, weights) + 1e-6)
-    return lab - cast - _SKY_DISCOUNT * slope * heights, cast[..., 0, 0]
+    slope = _mean(lab, heights * weights) / (_mean(heights**2, weights) + 1e-6)
+    return lab - (cast + _SKY_DISCOUNT * slope * heights), cast[..., 0, 0]
 
 
 def _contrast(pattern: Floats, weights: Floats) -> Floats:
-    return np.sqrt((pattern**2 * weights).sum(axis=(1, 2, 3)) + 1e-3)
+    return np.sqrt(_mean(pattern**2, weights).sum(axis=(1, 2, 3)) + 1e-3)
 
 
 def _area(boxes: Floats) -> Floats:

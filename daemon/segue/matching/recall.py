@@ -11,6 +11,7 @@ from segue.matching.column import Column
 from segue.matching.kind import Kind
 
 _LISTS_PROBED = 8
+_THREADS = faiss.omp_get_max_threads()
 
 
 class Neighbours(NamedTuple):
@@ -58,6 +59,8 @@ class CueIndex:
             bits = np.packbits(allowed, bitorder="little")
             selector = faiss.IDSelectorBitmap(bits)
             options = faiss.SearchParameters(sel=selector)
+        # For one vector, more threads cost more in waking and waiting than they save. The setting is per thread.
+        faiss.omp_set_num_threads(1 if len(vectors) == 1 else _THREADS)
         with self._lock:
             likenesses, found = self._index.search(vectors, count, params=options)
         real = found >= 0  # FAISS pads with -1
