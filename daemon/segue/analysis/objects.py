@@ -22,7 +22,7 @@ def label_objects(chance: Floats, size: tuple[int, int] = PEOPLE_SIZE) -> Bytes:
     kept = [blob for blob in np.argsort(-appeal) if blob and large[blob]]
     label_of = np.zeros(count, np.uint8)
     label_of[kept] = np.arange(1, len(kept) + 1)
-    return label_of[blobs]
+    return label_of[np.asarray(blobs, np.intp)]
 
 
 def main_object(chance: Floats, size: tuple[int, int] = PEOPLE_SIZE) -> Flags:
