@@ -50,10 +50,12 @@ for command in (setup.install, setup.uninstall, setup.doctor, setup.bundle):
 
 @segue.command()
 @click.argument("paths", nargs=-1, required=True, type=PATH)
+@click.option("--cluster", default="", metavar="ADDRESS", help="Analyse on the Dask cluster with this scheduler.")
 @json_option
-def index(paths: tuple[Path, ...], as_json: bool) -> int:
+def index(paths: tuple[Path, ...], cluster: str, as_json: bool) -> int:
     """Analyse files and folders, so that they can be searched."""
-    return _show(_stream("Index", api.IndexRequest(paths=map(str, paths))), report.print_index, as_json)
+    request = api.IndexRequest(paths=map(str, paths), cluster=cluster)
+    return _show(_stream("Index", request), report.print_index, as_json)
 
 
 @segue.command()

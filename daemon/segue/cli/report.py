@@ -39,7 +39,8 @@ def print_json(message: Message) -> None:
 
 def print_index(result: api.IndexResult) -> None:
     if result.indexed or result.reused or result.failed:
-        print(f"{result.indexed} indexed, {result.reused} already known, {len(result.failed)} failed")
+        shared = f" ({result.taken_up} from the shared folder)" * bool(result.taken_up)
+        print(f"{result.indexed} indexed, {result.reused} already known{shared}, {len(result.failed)} failed")
     else:
         print("No media was found there.")
 

@@ -69,3 +69,4 @@ async def serve(home: Home, port: int, supervisor: Supervisor, workers: int) -> 
         watching.cancel()
         await asyncio.gather(server.stop(_GRACE_SECONDS), front.stop())
         engine.indexer.close()
+        await engine.analyser.close()

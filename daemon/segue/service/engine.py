@@ -13,6 +13,7 @@ from segue.matching.kinds import kinds_named
 from segue.matching.match import Answer, Query, Wish
 from segue.matching.scope import Scope
 from segue.media.scan import existing_file
+from segue.service.analyser import Analyser
 from segue.service.indexer import Indexer, OnProgress, Outcome
 from segue.service.pool import Pool
 from segue.service.results import Results
@@ -27,7 +28,8 @@ class Engine:
     def __init__(self, home: Home, pool: Pool) -> None:
         self.home, self.pool = home, pool
         self.library, self.corpus = Library(home.library), Corpus(home.library / "cues")
-        self.indexer = Indexer(self.library, self.corpus, pool)
+        self.analyser = Analyser(home, pool)
+        self.indexer = Indexer(self.library, self.corpus, self.analyser)
         self.shelf = Shelf(self.library, self.corpus, home.stills)
 
     async def index_one(self, named: Path, on_progress: OnProgress) -> tuple[Clip, Outcome]:

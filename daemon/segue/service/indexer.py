@@ -19,9 +19,10 @@ from segue.library.catalogue import Library, Media
 from segue.matching.corpus import Corpus
 from segue.media.identity import Stamp, fingerprint
 from segue.media.scan import Listing, list_media
-from segue.service.jobs import Analyse, Identify, LoadModels, Probe, Report
+from segue.service.analyser import Analyser, NewFile, Route
+from segue.service.jobs import Report
 from segue.service.luts import Fault, LutFinder
-from segue.service.pool import Lane, Pool
+from segue.service.pool import Lane
 
 _HASHING_SHARE = 0.05
 # A query that names more new files than this is a bin's worth of work, and queues like one.
@@ -36,20 +37,18 @@ class Outcome:
     media_ids: dict[Path, str] = field(default_factory=dict)
     """Every file that can now be searched."""
     decoded: set[Path] = field(default_factory=set)
+    taken_up: set[Path] = field(default_factory=set)
     failures: dict[Path, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class _NewFile:
-    path: Path
-    stamp: Stamp
-    fingerprint: str
+class _NewFile(NewFile):
     must_be_media: bool
 
 
 @dataclass
 class _Run:
-    lane: Lane
+    route: Route
     outcome: Outcome
     on_progress: OnProgress
     luts: LutFinder
@@ -72,10 +71,10 @@ class _Tally:
 
 
 class Indexer:
-    def __init__(self, library: Library, corpus: Corpus, pool: Pool) -> None:
-        self._library, self._corpus, self._pool = library, corpus, pool
+    def __init__(self, library: Library, corpus: Corpus, analyser: Analyser) -> None:
+        self._library, self._corpus, self._analyser = library, corpus, analyser
         self._turns: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
-        self._is_closed = self._has_models = False
+        self._is_closed = False
         self._under_way: dict[object, tuple[str, str, float]] = {}
         self._loading = asyncio.ensure_future(asyncio.to_thread(self._load_corpus))
 
@@ -108,7 +107,9 @@ class Indexer:
             here = [paths[1:] for paths in here if paths[0] in replaced]
         return outcome
 
-    async def index(self, paths: Iterable[Path], on_progress: OnProgress, for_query: bool) -> Outcome:
+    async def index(
+        self, paths: Iterable[Path], on_progress: OnProgress, for_query: bool, cluster: str = ""
+    ) -> Outcome:
         await self.loaded()
         outcome = Outcome()
         listing = await asyncio.to_thread(list_media, paths)
@@ -119,7 +120,8 @@ class Indexer:
             self._under_way[report] = stage, activity, fraction
             on_progress(stage, activity, fraction)
 
-        run = _Run(Lane.QUERY if for_query and len(new_files) <= _FEW_FILES else Lane.BULK, outcome, report, luts)
+        lane = Lane.QUERY if for_query and len(new_files) <= _FEW_FILES else Lane.BULK
+        run = _Run(Route(lane, cluster), outcome, report, luts)
         try:
             # All are probed first: their costs give the time left, and a file without a picture is never read through.
             await self._for_each(run, "probing", dict.fromkeys(new_files, 1.0), self._probe)
@@ -235,27 +237,30 @@ class Indexer:
                         run.outcome.failures[file.path] = str(error)
                 tally.advance(file, 1)
 
+        at_once = await self._analyser.files_at_once(run.route)
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in range(min(self._pool.bulk_workers, len(costs))):
+                for _ in range(min(at_once, len(costs))):
                     group.create_task(work_through())
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
     async def _probe(self, run: _Run, file: _NewFile, _: Report) -> None:
-        run.costs[file] = await self._pool.run(Probe(file.path), run.lane)
+        run.costs[file] = await self._analyser.cost(file, run.route)
 
     async def _take_in(self, run: _Run, file: _NewFile, report: Report) -> None:
-        media_id = await self._pool.run(Identify(file.path), run.lane, lambda share: report(share * _HASHING_SHARE))
+        media_id = await self._analyser.identify(file, run.route, lambda share: report(share * _HASHING_SHARE))
         # Copies of one file, and two calls for one file, take turns, so that it is decoded once.
         async with self._turns.setdefault(media_id, asyncio.Lock()):
             with self._library.draft() as draft:
                 media, offer = None, await asyncio.to_thread(self._offer, media_id, file.path, run.luts)
                 if not await asyncio.to_thread(self._is_current, media_id, offer, run.outcome):
-                    await self._load_models(run)
-                    job = Analyse(file.path, draft, offer if isinstance(offer, Lut) else None)
-                    media = Media(media_id, await self._pool.run(job, run.lane, report))
-                    run.outcome.decoded.add(file.path)
+                    lut = offer if isinstance(offer, Lut) else None
+                    analysis = await self._analyser.analyse(
+                        file, media_id, lut, draft, run.route, report, lambda what: run.on_progress("loading", what, 0)
+                    )
+                    media = Media(media_id, analysis.info)
+                    (run.outcome.decoded if analysis.was_decoded else run.outcome.taken_up).add(file.path)
                 keeping = asyncio.ensure_future(asyncio.to_thread(self._keep, file, media_id, media, draft))
                 try:
                     await asyncio.shield(keeping)
@@ -265,19 +270,8 @@ class Indexer:
             await asyncio.to_thread(self._is_current, media_id, offer, run.outcome)
         run.outcome.media_ids[file.path] = media_id
 
-    async def _load_models(self, run: _Run) -> None:
-        if not self._has_models:
-            run.on_progress("loading", "the model (88 MB to download, once)", 0)
-            await self._pool.run(LoadModels(), run.lane)
-            self._has_models = True
-
     def _keep(self, file: _NewFile, media_id: str, analysed: Media | None, draft: Path) -> None:
-        try:
-            is_unchanged = Stamp.of(file.path) == file.stamp
-        except OSError as error:
-            raise unreadable(error) from error
-        if not is_unchanged:
-            raise MediaError("changing: it was written to while it was being read. Index it again when it is whole")
+        file.check_unchanged()
         if analysed:
             with ArrayReader(draft) as record:
                 table = Grade.read(record).lut

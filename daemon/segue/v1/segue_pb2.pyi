@@ -47,10 +47,12 @@ class Failure(_message.Message):
     def __init__(self, path: _Optional[str] = ..., reason: _Optional[str] = ..., searchable: _Optional[bool] = ...) -> None: ...
 
 class IndexRequest(_message.Message):
-    __slots__ = ("paths",)
+    __slots__ = ("paths", "cluster")
     PATHS_FIELD_NUMBER: _ClassVar[int]
+    CLUSTER_FIELD_NUMBER: _ClassVar[int]
     paths: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, paths: _Optional[_Iterable[str]] = ...) -> None: ...
+    cluster: str
+    def __init__(self, paths: _Optional[_Iterable[str]] = ..., cluster: _Optional[str] = ...) -> None: ...
 
 class IndexResponse(_message.Message):
     __slots__ = ("progress", "result")
@@ -61,14 +63,16 @@ class IndexResponse(_message.Message):
     def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[IndexResult, _Mapping]] = ...) -> None: ...
 
 class IndexResult(_message.Message):
-    __slots__ = ("indexed", "reused", "failed")
+    __slots__ = ("indexed", "reused", "failed", "taken_up")
     INDEXED_FIELD_NUMBER: _ClassVar[int]
     REUSED_FIELD_NUMBER: _ClassVar[int]
     FAILED_FIELD_NUMBER: _ClassVar[int]
+    TAKEN_UP_FIELD_NUMBER: _ClassVar[int]
     indexed: int
     reused: int
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
-    def __init__(self, indexed: _Optional[int] = ..., reused: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ...) -> None: ...
+    taken_up: int
+    def __init__(self, indexed: _Optional[int] = ..., reused: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., taken_up: _Optional[int] = ...) -> None: ...
 
 class ShotsRequest(_message.Message):
     __slots__ = ("path",)

@@ -35,10 +35,11 @@ class Searches:
     async def index(self, request: api.IndexRequest, on_progress: OnProgress) -> api.IndexResult:
         if not request.paths:
             raise WrongCallError("Name at least one file or folder to index.")
-        outcome = await self._indexer.index(map(Path, request.paths), on_progress, for_query=False)
+        outcome = await self._indexer.index(map(Path, request.paths), on_progress, False, request.cluster)
         sound = outcome.media_ids.keys() - outcome.failures.keys()
         indexed, reused = len(sound & outcome.decoded), len(sound - outcome.decoded)
-        return api.IndexResult(indexed=indexed, reused=reused, failed=failures(outcome))
+        taken_up = len(sound & outcome.taken_up) or None
+        return api.IndexResult(indexed=indexed, reused=reused, taken_up=taken_up, failed=failures(outcome))
 
     async def shots(self, request: api.ShotsRequest, on_progress: OnProgress) -> api.ShotsResult:
         clip, outcome = await self._engine.index_one(Path(request.path), on_progress)
