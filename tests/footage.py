@@ -28,9 +28,11 @@ def from_arrays(pictures, rate=24):
         yield frame
 
 
-def encode(path, source, codec="libx264", rate=24, pix_fmt="yuv420p", options=None, muxer=None, prepare=None):
+def encode(
+    path, source, codec="libx264", rate=24, pix_fmt="yuv420p", options=None, muxer=None, prepare=None, form=None
+):
     """`source` is a filter graph or frames. `prepare` is given the stream before anything is written."""
-    with av.open(str(path), "w", container_options=muxer or {}) as output:
+    with av.open(str(path), "w", form, container_options=muxer or {}) as output:
         stream = None
         for frame in filtered(source) if isinstance(source, str) else source:
             if stream is None:
@@ -99,3 +101,30 @@ def cube_rows(effect, points):
     """The table of a 3D .cube LUT, in which red changes fastest."""
     colours = np.indices([points] * 3).reshape(3, -1)[::-1].T / (points - 1)
     return "\n".join(f"{red:.6f} {green:.6f} {blue:.6f}" for red, green, blue in effect(colours))
+
+
+IMAGE_CODECS = {
+    ".dpx": ("dpx", "gbrp10le"),
+    ".exr": ("exr", "gbrpf32le"),
+    ".jpg": ("mjpeg", "yuvj420p"),
+    ".png": ("png", "rgb24"),
+    ".tga": ("targa", "bgr24"),
+    ".tif": ("tiff", "rgb48le"),
+}
+
+
+def images(folder, name, pictures, start=1):
+    """Numbered files, with names like `shot.{:04}.dpx`. An EXR holds linear light."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = []
+    for number, rgb in enumerate(pictures, start):
+        paths.append(path := folder / name.format(number))
+        codec, pix_fmt = IMAGE_CODECS[path.suffix.lower()]
+        encoder = av.CodecContext.create(codec, "w")
+        encoder.height, encoder.width, encoder.pix_fmt, encoder.time_base = *rgb.shape[:2], pix_fmt, Fraction(1, 24)
+        encoder.qmax = 3
+        (frame,) = from_arrays([rgb])
+        if codec == "exr":
+            frame = av.VideoFrame.from_ndarray(((rgb / 255) ** 2.4).astype(np.float32), format=pix_fmt)
+        path.write_bytes(b"".join(map(bytes, [*encoder.encode(frame), *encoder.encode()])))
+    return paths

@@ -31,6 +31,14 @@ class NotMediaError(MediaError):
     """The file is in no format that FFmpeg knows."""
 
 
+class SoundOnlyError(MediaError):
+    """The file has sound and no picture."""
+
+
+class NoDecoderError(MediaError):
+    """The file has a picture that FFmpeg cannot decode, as camera raw does. A proxy would do."""
+
+
 class TimelineError(SegueError):
     """A timeline cannot be read, or has nothing to search from."""
 

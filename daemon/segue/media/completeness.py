@@ -13,8 +13,15 @@ from av.video.stream import VideoStream
 _SLACK_SECONDS = 1
 
 
+def index_overruns_file(container: InputContainer, stream: VideoStream) -> bool:
+    index, size = stream.index_entries, container.size
+    return bool(size and len(index)) and index[-1].pos + index[-1].size > (size or 0)
+
+
 class Completeness:
-    def __init__(self, container: InputContainer, stream: VideoStream) -> None:
+    def __init__(self, container: InputContainer, stream: VideoStream, images: int) -> None:
+        """`images` is the length of a sequence, or 0 for a single file."""
+        self._images = images
         self._container = container
         self._stream = stream
         self._ends: dict[int, int] = {}
@@ -38,7 +45,7 @@ class Completeness:
         self._broke_off = True
 
     def is_cut_short(self) -> bool:
-        return self._broke_off or self._index_overruns_file() or self._packets_end_early()
+        return self._broke_off or index_overruns_file(self._container, self._stream) or self._packets_end_early()
 
     def defect(self, frames: int, declared_frames: int) -> str:
         if self.is_cut_short():
@@ -50,13 +57,11 @@ class Completeness:
             )
         return ""
 
-    def _index_overruns_file(self) -> bool:
-        index, size = self._stream.index_entries, self._container.size
-        return bool(size and len(index)) and index[-1].pos + index[-1].size > (size or 0)
-
     def _packets_end_early(self) -> bool:
         """Every stream counts, because the sound may rightly outlast the picture."""
         streams = self._container.streams
+        if self._images:
+            return self._ends.get(self._stream.index, 0) < self._images
         if self._container.format.name == "avi":  # FFmpeg shortens a cut-off AVI's duration to fit
             return self._ends.get(self._stream.index, 0) < self._stream.frames - 2
         ends = [end * (streams[index].time_base or 0) for index, end in self._ends.items()]

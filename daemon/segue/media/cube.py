@@ -5,6 +5,7 @@ FFmpeg's reader will not do: it takes no shaper before a 3D table, and passes ov
 
 import json
 import math
+import stat
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +62,9 @@ def read_cube(path: Path) -> bytes:
 
 def _text(path: Path) -> str:
     try:
-        if path.stat().st_size > _LARGEST_MEGABYTES << 20:
+        if not stat.S_ISREG((status := path.stat()).st_mode):  # a pipe or a device would never end
+            raise _refusal("it is not a file")
+        if status.st_size > _LARGEST_MEGABYTES << 20:
             raise MediaError(f"too large: a LUT may take {_LARGEST_MEGABYTES} MB. Export it with 33 or 65 points")
         content = path.read_bytes()
     except OSError as error:

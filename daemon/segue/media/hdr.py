@@ -1,4 +1,4 @@
-"""HLG and PQ to standard dynamic range, by fixed curves: peak-brightness metadata is too often wrong."""
+"""HLG, PQ and linear light to standard dynamic range, by fixed curves: peak-brightness metadata is too often wrong."""
 
 import functools
 
@@ -20,6 +20,15 @@ def tone_map(rgb48: Array, transfer: int) -> Bytes:
     over = np.maximum(light - _KNEE, 0)
     compressed = np.minimum(light, _KNEE) + (1 - _KNEE) * over / (over + 1 - _KNEE)
     return (255 * compressed ** (1 / 2.4) + 0.5).astype(np.uint8)
+
+
+def from_linear(rgb48: Array) -> Bytes:
+    return _code_by_light()[rgb48]
+
+
+@functools.cache
+def _code_by_light() -> Bytes:
+    return (255 * np.linspace(0, 1, 1 << 16) ** (1 / 2.4) + 0.5).astype(np.uint8)
 
 
 @functools.cache

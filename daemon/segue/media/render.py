@@ -6,10 +6,10 @@ from fractions import Fraction
 
 import numpy as np
 from av import VideoFrame
-from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, ColorTrc, Interpolation, VideoReformatter
 
 from segue.arrays import Array, Bytes
-from segue.media.hdr import HDR_TRANSFERS, tone_map
+from segue.media.hdr import HDR_TRANSFERS, from_linear, tone_map
 
 # ITU-T H.273's codes for the matrices that the scaler can undo. Others are taken as untagged.
 _SCALABLE_MATRICES = {0, 1, 4, 5, 6, 7, 9}
@@ -59,13 +59,15 @@ class Renderer:
 
     def rgb(self, frame: VideoFrame) -> Bytes:
         is_hdr = frame.color_trc in HDR_TRANSFERS
+        # Only floating point, as in EXR, is believed: many a DPX is tagged linear and is not.
+        is_linear = frame.color_trc == ColorTrc.LINEAR and any(bits in frame.format.name for bits in ("f16", "f32"))
         # FFmpeg scales the two fields apart, so every other line of a double-height picture is one clean field.
         fields = 2 if frame.interlaced_frame else 1
         scaled = self._scaler.reformat(
             frame,
             self._width,
             self._height * fields,
-            "rgb48le" if is_hdr else "rgb24",
+            "rgb48le" if is_hdr or is_linear else "rgb24",
             src_colorspace=_assumed_matrix(frame, is_hdr),
             interpolation=self._interpolation,
             src_color_range=frame.color_range,
@@ -73,7 +75,7 @@ class Renderer:
             threads=1,
         )
         rgb = self._geometry.upright(scaled.to_ndarray()[::fields])
-        return tone_map(rgb, frame.color_trc) if is_hdr else rgb
+        return tone_map(rgb, frame.color_trc) if is_hdr else from_linear(rgb) if is_linear else rgb
 
 
 def _assumed_matrix(frame: VideoFrame, is_hdr: bool) -> Colorspace | None:

@@ -1,55 +1,69 @@
-"""Listing the files of a bin."""
+"""Listing the media of a bin, with one stat for each file."""
 
 import os
-from collections.abc import Iterable
+import stat
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path, PurePath
+from pathlib import Path
 
-from segue.errors import NotFoundError, WrongCallError
+from segue.errors import MediaError, NotFoundError, NotMediaError, SoundOnlyError, WrongCallError
+from segue.media.identity import Stamp
+from segue.media.names import MEDIA_SUFFIXES, PASSED_OVER_SUFFIXES, first_part, is_litter
+from segue.media.names import may_have_picture as may_have_picture
+from segue.media.sequence import Sequence, sequences_among
+from segue.media.spelling import on_disk
 from segue.seal import IMAGE_SUFFIXES, VIDEO_SUFFIX, ends_with_seal
 
-_MEDIA_SUFFIXES = frozenset(
-    ".3gp .ari .arri .arx .avi .braw .cine .crm .dv .flv .m2t .m2ts .m2v .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf "
-    ".nev .ogv .r3d .ts .vob .webm .wmv .y4m .avif .bmp .dng .dpx .exr .gif .heic .heif .jpeg .jpg .png .psd .tga "
-    ".tif .tiff .webp".split()
-)
-_SIDECAR_SUFFIXES = frozenset(
-    ".aaf .ale .bim .cdl .cfa .cpi .csv .cube .db .drp .edl .fcpxml .html .ini .json .log .lrv .m3u .m3u8 .md .md5 "
-    ".mhl .mpl .otio .pdf .pek .prproj .rmd .srt .svg .thm .tsv .txt .vtt .xml .xmp .zip".split()
-)
-_SYSTEM_FOLDERS = ("$recycle.bin", "system volume information", "lost+found", "@eadir", "#recycle", "__macosx")
+IsKnown = Callable[[Path, Stamp], bool]
 
 
 @dataclass
 class Listing:
     files: dict[Path, bool] = field(default_factory=dict)
-    """Each file, and whether it is meant to be media, so that it is a failure if it is not."""
+    """Each file or sequence, and whether it is meant to be media."""
+    stamps: dict[Path, Stamp] = field(default_factory=dict)
     unreadable: dict[Path, OSError] = field(default_factory=dict)
     bins: list[Path] = field(default_factory=list)
     """The folders that were named."""
+    named: set[Path] = field(default_factory=set)
+    """The files that were."""
+
+    def is_failure(self, path: Path, error: MediaError) -> bool:
+        """Whether to report it. Sound that lies among pictures, as OP-Atom's does, is no fault."""
+        if isinstance(error, SoundOnlyError):
+            return path in self.named
+        return self.files[path] or not isinstance(error, NotMediaError)
 
 
-def list_media(paths: Iterable[Path]) -> Listing:
-    """Files as given, and all that may be media in or under the folders, with symbolic links resolved."""
-    listing = Listing()
-    seen_folders: set[Path] = set()
+def list_media(paths: Iterable[Path], is_known: IsKnown = lambda *_: False) -> Listing:
+    """Files as given, and all that may be media in or under the folders, with symbolic links resolved.
+
+    Those that `is_known` vouches for are not opened.
+    """
+    walk = _Walk(is_known)
     for path in map(existing, paths):
         if path.is_dir():
-            listing.bins.append(path)
-            _walk(path, listing, seen_folders)
+            walk.listing.bins.append(path)
+            walk.add_tree(path)
         else:
-            listing.files[path] = True
-    return listing
+            walk.add_named(path)
+    return walk.listing
 
 
-def existing(path: Path) -> Path:
-    if not path.is_absolute():
-        raise WrongCallError(f"{path} is not an absolute path. Give all of it." if path.parts else "Give a path.")
+def existing(named: Path) -> Path:
+    if not named.is_absolute():
+        raise WrongCallError(f"{named} is not an absolute path. Give all of it." if named.parts else "Give a path.")
+    path = on_disk(named)
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         raise NotFoundError(f"{path} does not exist. Check the name, and that its drive is connected.")
     if not (path.is_dir() or path.is_file()):
         raise WrongCallError(f"{path} is neither a file nor a folder. Save it as a file first.")
-    return path.resolve()
+    return _resolved(path)
+
+
+def _resolved(path: Path) -> Path:
+    """A sequence can be made of links, which number some other images afresh."""
+    return path.parent.resolve() / path.name if path.is_symlink() and Sequence.at(path) else path.resolve()
 
 
 def existing_file(path: Path) -> Path:
@@ -59,30 +73,75 @@ def existing_file(path: Path) -> Path:
     return resolved
 
 
-def may_have_picture(path: PurePath) -> bool:
-    return path.suffix.lower() in _MEDIA_SUFFIXES
+def is_own_export(path: Path) -> bool:
+    """Segue's contact sheets and previews show library frames, and would match them."""
+    return path.suffix.lower() in (*IMAGE_SUFFIXES, VIDEO_SUFFIX) and ends_with_seal(path)
 
 
-def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS
+class _Walk:
+    def __init__(self, is_known: IsKnown) -> None:
+        self.listing, self._is_known = Listing(), is_known
+        self._seen_folders: set[Path] = set()
 
-
-def _walk(top: Path, listing: Listing, seen_folders: set[Path]) -> None:
-    pending = [top]
-    while pending:
-        path = pending.pop()
+    def add_named(self, path: Path) -> None:
         try:
-            if path.is_dir():
-                if (folder := path.resolve()) not in seen_folders:
-                    seen_folders.add(folder)
-                    pending += sorted((one for one in folder.iterdir() if not _is_litter(one.name)), reverse=True)
-            elif (suffix := path.suffix.lower()) in _SIDECAR_SUFFIXES:
-                continue
-            elif path.is_file():
-                # Segue's own contact sheets and previews show library frames, and would match them.
-                if not (suffix in (*IMAGE_SUFFIXES, VIDEO_SUFFIX) and ends_with_seal(path)):
-                    listing.files.setdefault(path.resolve(), suffix in _MEDIA_SUFFIXES)
-            elif suffix in _MEDIA_SUFFIXES:
-                path.stat()  # names the cause for a link that leads nowhere
+            self.listing.stamps[path], self.listing.files[path] = Stamp.of(path), True
+            self.listing.named.add(path)
         except OSError as error:
-            listing.unreadable[path] = error
+            self.listing.unreadable[path] = error
+
+    def add_tree(self, top: Path) -> None:
+        pending = [top]
+        while pending:
+            if (folder := pending.pop()) not in self._seen_folders:
+                self._seen_folders.add(folder)
+                try:
+                    pending += reversed(self._add_folder(folder))
+                except OSError as error:
+                    self.listing.unreadable[folder] = error
+
+    def _add_folder(self, folder: Path) -> list[Path]:
+        """Gives the folders in it."""
+        with os.scandir(folder) as listed:
+            entries = sorted((one for one in listed if not is_litter(one.name, folder.name)), key=lambda one: one.name)
+        folders, files, links = [], {}, set()
+        for entry in entries:
+            try:
+                if entry.is_dir():  # resolved, so that a loop of links or of Windows's junctions is seen for one
+                    folders.append(Path(entry.path).resolve())
+                elif _suffix(entry.name) not in PASSED_OVER_SUFFIXES and stat.S_ISREG((status := entry.stat()).st_mode):
+                    files[entry.name] = status
+                    if entry.is_symlink():
+                        links.add(entry.name)
+            except OSError as error:
+                if _suffix(entry.name) in MEDIA_SUFFIXES or not entry.is_symlink():
+                    self.listing.unreadable[folder / entry.name] = error
+        for name, stamp in _clips(folder, files).items():
+            self._add_found(folder / name, stamp, is_link=name in links)
+        return folders
+
+    def _add_found(self, path: Path, stamp: Stamp, is_link: bool) -> None:
+        suffix = _suffix(path.name)
+        try:
+            if is_link:
+                stamp = Stamp.of(path := _resolved(path))
+            if self._is_known(path, stamp) or not is_own_export(path):
+                self.listing.files.setdefault(path, suffix in MEDIA_SUFFIXES)
+                self.listing.stamps[path] = stamp
+        except OSError as error:
+            self.listing.unreadable[path] = error
+
+
+def _clips(folder: Path, files: dict[str, os.stat_result]) -> dict[str, Stamp]:
+    """By the name that each goes by."""
+    sequences = {images.first.name(): images for images in sequences_among(folder, files)}
+    later = {images.first.name(frame) for images in sequences.values() for frame in range(1, len(images))}
+    return {
+        name: Stamp.of_sequence(sequences[name]) if name in sequences else Stamp.of_status(status)
+        for name, status in files.items()
+        if name not in later and first_part(name) not in files
+    }
+
+
+def _suffix(name: str) -> str:
+    return name[name.rfind(".") :].lower()

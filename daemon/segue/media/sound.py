@@ -16,7 +16,6 @@ from av.stream import Discard
 from segue.arrays import Floats
 from segue.errors import unreadable
 from segue.media import probe
-from segue.media.video import MAX_HOURS
 
 SAMPLE_RATE = 48_000
 _RUN_UP_SECONDS = Fraction(1, 4)
@@ -52,7 +51,7 @@ def track_blocks(
         frames = _decoded(container, track, start - _RUN_UP_SECONDS if seek else None)
         block, block_start = None, 0
         for place, samples in _resampled(_timed(frames, container, float(start)), rate, layout):
-            if place > MAX_HOURS * 3600 * rate:
+            if place > probe.MAX_HOURS * 3600 * rate:
                 break
             if block is None:
                 block = np.zeros((len(samples), size), np.float32)

@@ -17,10 +17,11 @@ from av.format import Flags
 from segue.errors import MediaError, unreadable
 from segue.media import probe
 from segue.media.completeness import Completeness
+from segue.media.image_headers import clock_of_images
 from segue.media.info import MediaInfo
 from segue.media.render import Geometry
+from segue.media.timecode import Clock
 
-MAX_HOURS = 24
 _LONGEST_GAP_SECONDS = 10
 _MOST_B_FRAMES = 8
 _SEEK_MARGINS_SECONDS = (0, 1, 4, 16)
@@ -38,7 +39,7 @@ class Video:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._container = probe.open_container(path)
+        self._container, self._images = probe.open_with_images(path)
         try:
             self._start()
         except BaseException:
@@ -48,22 +49,26 @@ class Video:
     def _start(self) -> None:
         self._stream = stream = probe.picture_stream(self._container)
         stream.thread_type = "AUTO"
-        if self._container.format.name in ("image2", "jpeg_pipe"):
-            stream.codec_context.options = {"err_detect": "explode"}  # or half a JPEG passes for a whole one
-        self._completeness = Completeness(self._container, stream)
+        stream.codec_context.options = dict(probe.DECODER_LIMITS)
+        if self._container.format.name in ("image2", "jpeg_pipe") and stream.codec_context.name == "mjpeg":
+            stream.codec_context.options["err_detect"] = "explode"  # or half a JPEG passes for a whole one
+        self._completeness = Completeness(self._container, stream, len(self._images or ()))
         self._has_display_times = False
         self._may_jump = Flags.ts_discont in Flags(self._container.format.flags)
         self._from_head = self._decode()
         first = next(self._from_head, None)
         if first is None:
-            raise MediaError("unreadable: not one of its pictures can be decoded. Copy it again, or index a proxy")
+            raise MediaError(
+                f"unreadable: not one of its pictures can be decoded, or they have over {probe.MAX_PIXELS:,} pixels. "
+                "Copy it again, or index a proxy"
+            )
+        if self._images and first.pts:
+            raise MediaError("unreadable: the first image of its sequence cannot be decoded. Copy that again")
         self._first = first
         self.geometry = Geometry.of(first, stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio)
-        rate = probe.nominal_rate(self._path, stream)
-        if first.interlaced_frame and rate == 2 * (stream.codec_context.framerate or 0):
-            rate /= 2  # a field-coded stream declares its field rate
-        self.clock = probe.embedded_clock(self._container, stream, rate)
-        self.declared_frames = self.clock.frames_in(probe.declared_seconds(self._container, stream))
+        self.clock = clock_of_images(self._path) if self._images else self._embedded_clock()
+        self.declared_frames = len(self._images or ()) or probe.declared_frames(self._container, stream, self.clock)
+        rate = self.clock.rate
         self._tick = stream.time_base or 1 / rate
         # Timestamps are rounded to the time base, and have often been through milliseconds on the way.
         self._rounding = min(max(self._tick, Fraction(1, 1000)), 1 / (4 * rate))
@@ -71,6 +76,12 @@ class Video:
         """The first picture's time on the container's clock."""
         self._frames_read = 0
         self._seekable = self._timestamp(first) is not None
+
+    def _embedded_clock(self) -> Clock:
+        rate = probe.nominal_rate(self._path, self._stream)
+        if self._first.interlaced_frame and rate == 2 * (self._stream.codec_context.framerate or 0):
+            rate /= 2  # a field-coded stream declares its field rate
+        return probe.embedded_clock(self._container, self._stream, rate)
 
     def __enter__(self) -> Self:
         return self
@@ -80,8 +91,7 @@ class Video:
 
     def pictures(self) -> Iterator[Picture]:
         for picture in self._place(itertools.chain([self._first], self._from_head)):
-            if self.clock.seconds(picture.frames.stop) > MAX_HOURS * 3600:
-                raise MediaError(f"too long: a file may run for {MAX_HOURS} hours. Split it")
+            probe.check_length(self.clock.seconds(picture.frames.stop))
             self._frames_read = picture.frames.stop
             yield picture
 
@@ -154,6 +164,8 @@ class Video:
                     self._has_display_times |= packet.pts != packet.dts
                     for frame in self._decode_packet(packet):
                         yield frame
+                    if self._images and packet.pts == len(self._images) - 1:
+                        break  # FFmpeg finds the end by leaps, and can leap a gap into another run
         except OSError as error:
             # A failing drive says nothing about the content, so it must not be stored as a short file.
             raise unreadable(error) from error

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from urllib.parse import quote
 
 import opentimelineio as otio
 
 from segue.media.info import playing_rate
+from segue.media.sequence import Numbered
 from segue.media.timecode import Clock, SourceRange
 from segue.seal import sealed
 from segue.timeline.markers import Cut, CutSide, Note, Role, match_note, query_note
@@ -91,10 +93,25 @@ def _clip(side: CutSide, used: SourceRange, timeline: Clock, note: Note) -> otio
     clock = side.info.clock
     if side.info.is_still:  # it has neither a rate nor a timecode of its own
         clock, used = Clock(timeline.rate), SourceRange(0, used.duration, used.rate)
-    reference = otio.schema.ExternalReference(side.path.as_uri(), _range(clock.source_range(range(side.info.frames))))
+    reference = _reference(side, _range(clock.source_range(range(side.info.frames))))
     reference.name = side.path.name
     marker = note.marker(clock.start_count + side.frame, float(clock.rate), frame=side.frame)
     return otio.schema.Clip(side.path.name, reference, _range(used), markers=[marker])
+
+
+def _reference(side: CutSide, available: otio.opentime.TimeRange) -> otio.core.MediaReference:
+    first = None if side.info.is_still else Numbered.parse(side.path.name)
+    if first is None or (side.path.exists() and not side.path.with_name(first.name(1)).exists()):  # an animated PNG
+        return otio.schema.ExternalReference(side.path.as_uri(), available)
+    return otio.schema.ImageSequenceReference(
+        target_url_base=side.path.parent.as_uri(),
+        name_prefix=quote(first.prefix),
+        name_suffix=first.suffix,
+        start_frame=first.number,
+        frame_zero_padding=first.digits,
+        rate=available.duration.rate,
+        available_range=available,
+    )
 
 
 def _range(source: SourceRange) -> otio.opentime.TimeRange:

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from segue.media.info import MediaInfo
+from segue.media.sequence import Numbered
 from segue.media.timecode import host_frame
 
 MIXED_RATE_REACH = Fraction(1, 4)
@@ -48,6 +49,8 @@ class Source:
     """How many seconds out these figures may be. 0 if they can be trusted."""
     doubts_only_origin: bool = False
     """It may be a subclip, counted from its own head. If not, the figures are right to the frame."""
+    is_sequence: bool = False
+    """`path` is the first of its images. The timeline counts those, whatever their headers say."""
 
     @property
     def files(self) -> list[Path]:
@@ -59,8 +62,8 @@ class Source:
 
     def rate_in(self, info: MediaInfo) -> Fraction:
         own = info.clock.rate
-        if self.rate is None:
-            return own
+        if self.rate is None or self.is_sequence:
+            return self.rate or own
         counts_its_frames = (
             round(self.rate) == round(own) if self.origin is None else self.frames in (None, info.frames)
         )
@@ -68,19 +71,29 @@ class Source:
 
     def origin_in(self, info: MediaInfo) -> Fraction:
         """The timeline's word for the very file that was cut, and timecode for one that may have other handles."""
-        if self.origin is not None and (self.origin == 0 or self._has_length_of(info)):
+        if self.origin is not None and (self.origin == 0 or self.is_sequence or self._has_length_of(info)):
             return self.origin
         origins = (self._timecode_origin(info), self.origin or Fraction(0), Fraction(0))
         return next((origin for origin in origins if self._starts_within(origin, info)), origins[0])
 
     def may_be(self, info: MediaInfo) -> bool:
         """Whether a file of the right name has the right timecode too or, if it has none, the right length."""
+        if self.is_sequence:
+            return not info.is_still and self._starts_within(self.origin_in(info), info)
         has_timecode = info.clock.start_count != 0
         if info.is_still or (has_timecode and self._starts_within(self._timecode_origin(info), info)):
             return True
         if self.frames is None:
             return not has_timecode and self._starts_within(Fraction(0), info)
         return self._has_length_of(info) and not (has_timecode and self.origin)
+
+    def holds_first_image(self, info: MediaInfo) -> bool:
+        """As a storyboard's first panel is used: as a still, though Segue takes it for the head of a sequence."""
+        if self.is_sequence or not Numbered.parse(PureWindowsPath(self.path).name):
+            return False
+        if self.frames is not None:
+            return not self._has_length_of(info)
+        return not self._starts_within(self.origin_in(info), info)
 
     def _timecode_origin(self, info: MediaInfo) -> Fraction:
         return info.clock.start_count / self.rate_in(info)
@@ -117,9 +130,9 @@ class Event:
 
     def frame_at(self, seconds: Fraction, info: MediaInfo) -> int:
         """The file's frame at a time on the timeline. It lies outside the file if the figures are wrong."""
-        if info.is_still:
-            return 0
         source = self.source
+        if (info.is_still and not source.is_sequence) or source.holds_first_image(info):
+            return 0
         source_time = source.first + (seconds - self.start) * source.speed
         return host_frame(source_time - source.origin_in(info), source.rate_in(info))
 

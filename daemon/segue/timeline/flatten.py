@@ -1,17 +1,22 @@
 """An OTIO timeline's picture clips as events. OTIO's own transforms ignore speed, and take a pass for each clip."""
 
 import dataclasses
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import opentimelineio as otio
 
 from segue.errors import TimelineError
+from segue.media.sequence import MOST_DIGITS, Numbered, first_image, stands_for_many
+from segue.media.spelling import on_disk
 from segue.media.timecode import float_rate, otio_seconds
 from segue.timeline.events import MIXED_RATE_REACH, RETIME_REACH, Event, Nature, Source, first_shown
-from segue.timeline.paths import native_path
+from segue.timeline.paths import native_path, sequence_path
+from segue.timeline.sequences import run_of, showing
 
 MOST_CLIPS = 50_000
 _MOST_DEPTH = 64
@@ -46,6 +51,7 @@ class Flat:
         is_timeline = isinstance(root, otio.schema.Timeline)
         self.top = root.tracks if is_timeline else root
         self.placed: list[Placed] = []
+        self._as_on_disk, self._run_of = functools.cache(_as_on_disk), functools.cache(run_of)
         try:
             start = root.global_start_time if is_timeline else None
             self.rate = float_rate(start.rate if start is not None else next(_rates(self.top), 24))
@@ -97,8 +103,9 @@ class Flat:
         # An EDL gives the frame that a reversed clip starts on, and OTIO the earliest. Premiere's EDLs mix the two up.
         starts_on_it = available is None and lowest + _seconds(used.duration) * speed >= 0
         first = lowest if starts_on_it else first_shown(lowest, _seconds(used.duration), speed, self.rate)
+        spelt, is_sequence = _file_of(reference)
         source = Source(
-            path=native_path(getattr(reference, "target_url", "")),
+            path=self._as_on_disk(spelt),
             names=_names(clip),
             is_offline=isinstance(reference, otio.schema.ExternalReference),
             first=first + (view.start - view.zero - lowest) * speed,
@@ -108,13 +115,12 @@ class Flat:
             frames=round(available.duration.value) or None if available else None,
             reach=RETIME_REACH if is_doubtful else MIXED_RATE_REACH if speed != 1 or rate != self.rate else Fraction(0),
         )
-        natures = {otio.schema.GeneratorReference: Nature.GRAPHIC, otio.schema.ImageSequenceReference: Nature.COMPOSITE}
         changed = _changed_in_resolve(clip)
-        return Event(
+        event = Event(
             str(len(self.placed)),
             view.start,
             max(view.end, view.start),
-            natures.get(type(reference), Nature.FOOTAGE),
+            Nature.GRAPHIC if isinstance(reference, otio.schema.GeneratorReference) else Nature.FOOTAGE,
             _title(clip),
             source,
             view.is_enabled,
@@ -123,6 +129,23 @@ class Flat:
             is_reframed="Transform" in changed or "Dynamic Zoom" in changed,
             is_flopped="transformationFlipX" in changed.get("Transform", ()),
         )
+        return showing(event, *self._run_of(source.path) if spelt else (None, 0)) if is_sequence else event
+
+
+def _file_of(reference: otio.core.MediaReference) -> tuple[str, bool]:
+    """Its path, and whether that stands for a sequence. A sequence that skips numbers has none."""
+    if not isinstance(reference, otio.schema.ImageSequenceReference):
+        path = native_path(getattr(reference, "target_url", ""))
+        return first_image(path), stands_for_many(path)
+    if reference.frame_step != 1 or not reference.name_suffix or not 0 <= reference.frame_zero_padding <= MOST_DIGITS:
+        return "", True
+    first = Numbered(reference.name_prefix, reference.start_frame, reference.frame_zero_padding, reference.name_suffix)
+    return sequence_path(reference.target_url_base, first.name()), True
+
+
+def _as_on_disk(path: str) -> str:
+    """Another system's path keeps its own spelling."""
+    return path if (real := on_disk(Path(path))) == Path(path) else str(real)
 
 
 def _seconds(time: otio.opentime.RationalTime) -> Fraction:

@@ -21,6 +21,11 @@ def native_path(reference: str) -> str:
     return path[1:] if _DRIVE.match(path) else path
 
 
+def sequence_path(folder: str, name: str) -> str:
+    """The two halves of an image's reference. The name is encoded only if the folder is a URL."""
+    return native_path(folder + "/" * (not folder.endswith(("/", "\\"))) + name if folder else name)
+
+
 def comparable_parts(path: str) -> list[str]:
     """The name and then each folder outward, as they would compare on any system."""
     return re.split(r"[/\\]+", unicodedata.normalize("NFC", path).casefold())[::-1]

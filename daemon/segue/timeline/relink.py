@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from segue.errors import MediaError
 from segue.media.info import MediaInfo
-from segue.media.scan import may_have_picture
+from segue.media.names import may_have_picture
 from segue.timeline.events import Source
 from segue.timeline.paths import comparable_parts
 
