@@ -13,9 +13,10 @@ import opentimelineio as otio
 
 from segue.errors import RateError, TimelineError, WrongCallError
 from segue.media.timecode import Clock
+from segue.timeline.limits import LONGEST_EDL_LINE, MOST_EDL_LINES, check_extent
 
 _TIMECODE = re.compile(r"\d\d[:;]\d\d[:;]\d\d[:;]\d\d")
-_MOTION = re.compile(r"M2\s+.*?\s(-?\d+(?:\.\d*)?)\s+\d\d[:;]")
+_MOTION = re.compile(r"M2\s.*?\s(-?\d+(?:\.\d*)?)\s+\d\d[:;]")
 _BASES = (24, 25, 30, 50, 60)
 _SPEED_NOTE = "SEGUE SPEED "
 
@@ -41,8 +42,15 @@ class _Entry:
 def read_edl(text: str, rate: Fraction | None) -> otio.schema.Timeline:
     if rate is None:
         raise RateError("is an EDL, which does not state its frame rate.")
-    entries = _entries(text)
+    lines = text.splitlines()
+    # The adapter's time grows with the square of each.
+    if len(lines) > MOST_EDL_LINES or max(map(len, lines), default=0) > LONGEST_EDL_LINE:
+        raise TimelineError(
+            f"has over {MOST_EDL_LINES:,} lines, or a line of over {LONGEST_EDL_LINE:,} characters. Export it in reels."
+        )
+    entries = _entries(lines)
     events = [entry for entry in entries if entry.timecodes]
+    check_extent(len(events))
     if not events:
         raise TimelineError("has no events. Export it again as a CMX 3600 EDL.")
     _check_rate(events, rate)
@@ -55,11 +63,11 @@ def read_edl(text: str, rate: Fraction | None) -> otio.schema.Timeline:
     return timeline
 
 
-def _entries(text: str) -> list[_Entry]:
+def _entries(lines: list[str]) -> list[_Entry]:
     entries = [_Entry([])]
     modes: list[bool] = []
     number = None
-    for line in filter(None, (line.strip(" \t\x1a") for line in text.splitlines())):
+    for line in filter(None, (line.strip(" \t\x1a") for line in lines)):
         if line.startswith("FCM"):
             modes.append("NON" not in line.upper())
         elif line[0].isdigit():

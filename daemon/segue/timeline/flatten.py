@@ -15,11 +15,10 @@ from segue.media.sequence import MOST_DIGITS, Numbered, first_image, stands_for_
 from segue.media.spelling import on_disk
 from segue.media.timecode import float_rate, otio_seconds
 from segue.timeline.events import MIXED_RATE_REACH, RETIME_REACH, Event, Nature, Source, first_shown
+from segue.timeline.limits import check_extent
 from segue.timeline.paths import native_path, sequence_path
 from segue.timeline.sequences import run_of, showing
 
-MOST_CLIPS = 50_000
-_MOST_DEPTH = 64
 _FOREVER = Fraction(10**9)
 
 
@@ -66,8 +65,8 @@ class Flat:
 
     def _walk(self, item: otio.core.Item, position: Fraction, parent: _View) -> Fraction:
         """Gives the item's length."""
-        if parent.depth > _MOST_DEPTH or len(self.placed) > MOST_CLIPS:
-            raise TimelineError(f"A timeline may have {MOST_CLIPS:,} clips, {_MOST_DEPTH // 2} nests deep. Split it.")
+        # The timeline, and each nest in it, is a stack of tracks.
+        check_extent(len(self.placed) + isinstance(item, otio.schema.Clip), (parent.depth - 1) // 2, "The timeline ")
         used = item.source_range or (
             item.media_reference.available_range if isinstance(item, otio.schema.Clip) else None
         )

@@ -1,5 +1,6 @@
 """Final Cut Pro 7 XML, which Premiere writes. OTIO's adapter leaves retimes and disabled flags in the metadata."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 from xml.etree import ElementTree
@@ -7,16 +8,36 @@ from xml.etree import ElementTree
 import opentimelineio as otio
 
 from segue.errors import TimelineError
+from segue.timeline.limits import check_extent
 
 # The adapter can be imported only by OTIO, as a plugin.
 _ADAPTER = otio.adapters.from_name("fcp_xml").module()
 
 
 def read_premiere_xml(content: bytes) -> otio.core.SerializableObject:
-    timelines = _Parser(ElementTree.fromstring(content)).top_level_sequences()
+    root = ElementTree.fromstring(content)
+    _check_unfolded_extent(root)
+    timelines = _Parser(root).top_level_sequences()
     if not timelines:
         raise TimelineError("holds no sequence. In Premiere, select one and choose File > Export > Final Cut Pro XML.")
     return timelines[0] if len(timelines) == 1 else otio.schema.SerializableCollection("Sequences", timelines)
+
+
+def _check_unfolded_extent(root: ElementTree.Element) -> None:
+    """A nest is written out once and then named by its id, so a small file can unfold into any number of clips."""
+    definitions: dict[str | None, ElementTree.Element] = {}
+    for sequence in root.iterfind(".//sequence[@id]"):
+        definitions.setdefault(sequence.get("id"), sequence)
+
+    @functools.cache
+    def clips_in(sequence: ElementTree.Element, nests: int) -> int:
+        check_extent(0, nests)
+        items = definitions.get(sequence.get("id"), sequence).iterfind("media/*/track/clipitem")
+        return sum(
+            1 if nest is None else max(clips_in(nest, nests + 1), 1) for nest in (one.find("sequence") for one in items)
+        )
+
+    check_extent(sum(clips_in(one, 0) for path in ("sequence", ".//children/sequence") for one in root.iterfind(path)))
 
 
 class _Parser(_ADAPTER.FCP7XMLParser):  # type: ignore[misc, name-defined]

@@ -10,13 +10,14 @@ import opentimelineio as otio
 
 from segue.errors import SegueError, TimelineError, WrongCallError
 from segue.timeline.edl import read_edl
+from segue.timeline.limits import MOST_MEGABYTES, check_extent, too_deep
 from segue.timeline.premiere_xml import read_premiere_xml
 
 FCPXML_SUFFIXES = (".fcpxml", ".fcpxmld")
 FORMATS = {".otio": "OpenTimelineIO", ".edl": "an EDL", ".xml": "Premiere XML", ".aaf": "AAF"}
-_MOST_MEGABYTES = {".otio": 256, ".edl": 8, ".xml": 256, ".aaf": 64_000}
 RATE_IN_NAME_ADVICE = 'Put it in the name, as in "Reel 1 25fps.edl".'
 _RATE_IN_NAME = re.compile(r"(\d+(?:[.,]\d+)?) ?fps", re.IGNORECASE)
+_OTIO_CLIP = re.compile(r'"OTIO_SCHEMA"\s*:\s*"Clip\.')
 _AAF_SIGNATURE = bytes.fromhex("d0cf11e0")
 _FCPXML_ADVICE = (
     "is Final Cut's FCPXML, which Segue cannot read faithfully. Export OpenTimelineIO instead: import it into "
@@ -39,8 +40,8 @@ def read_timeline(path: Path, edl_rate: Fraction | None = None) -> otio.core.Ser
     try:
         if not (size := path.stat().st_size):
             raise TimelineError("is empty. Export it again.")
-        if size > _MOST_MEGABYTES[suffix] << 20:
-            raise TimelineError(f"is over {_MOST_MEGABYTES[suffix]} MB. Export it in reels.")
+        if size > MOST_MEGABYTES[suffix] << 20:
+            raise TimelineError(f"is over {MOST_MEGABYTES[suffix]} MB. Export it in reels.")
         root = _read(path, suffix, edl_rate)
     except SegueError as error:
         raise type(error)(f"{path.name} {error}") from error
@@ -48,7 +49,7 @@ def read_timeline(path: Path, edl_rate: Fraction | None = None) -> otio.core.Ser
         line = error.object.count(b"\n", 0, error.start) + 1
         raise TimelineError(f"{path.name} is not UTF-8 text (see line {line}). Save it as UTF-8.") from error
     except RecursionError as error:
-        raise TimelineError(f"{path.name} is nested too deeply to be read. Flatten some of it.") from error
+        raise too_deep(f"{path.name} ") from error
     except Exception as error:  # The adapters raise whatever a broken file leads them to.
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:200] or type(error).__name__
         raise TimelineError(f"{path.name} cannot be read as {FORMATS[suffix]} ({cause}). Export it again.") from error
@@ -65,8 +66,10 @@ def _read(path: Path, suffix: str, edl_rate: Fraction | None) -> Any:
         return otio.adapters.read_from_file(str(path), "AAF")
     content = path.read_bytes()
     if suffix == ".otio":
+        text = _text(content)
+        check_extent(sum(1 for _ in _OTIO_CLIP.finditer(text)))
         # Python's parser goes first: it says where a file is broken, and stops at a depth that would crash OTIO's.
-        text, tree = _text(content), json.loads(content, object_hook=_with_old_markers)
+        tree = json.loads(text, object_hook=_with_old_markers)
         return otio.core.deserialize_json_from_string(json.dumps(tree) if '"Marker.3"' in text else text)
     if suffix == ".edl":
         return read_edl(_text(content), edl_rate)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from segue.errors import MediaError
 from segue.media.info import MediaInfo
 from segue.media.names import may_have_picture
+from segue.media.sequence import first_image
 from segue.timeline.events import Source
 from segue.timeline.paths import comparable_parts
 
@@ -40,7 +41,7 @@ class Relinker:
 
 
 def _stem(path: str) -> str:
-    name = PurePosixPath(comparable_parts(path)[0].strip())
+    name = PurePosixPath(first_image(comparable_parts(path)[0].strip()))
     return name.stem if may_have_picture(name) else name.name
 
 
