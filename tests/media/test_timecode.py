@@ -1,3 +1,5 @@
+import contextlib
+import math
 from fractions import Fraction
 
 import opentimelineio as otio
@@ -6,7 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.errors import OutOfRangeError, WrongCallError
-from segue.media.timecode import STANDARD_RATES, Clock, snap_rate
+from segue.media.timecode import (
+    STANDARD_RATES,
+    Clock,
+    host_frame,
+    otio_seconds,
+    parse_rate,
+    rate_text,
+    seconds_ticks,
+    snap_rate,
+    ticks_seconds,
+)
 
 FILM, NTSC, NTSC_60 = Fraction(24000, 1001), Fraction(30000, 1001), Fraction(60000, 1001)
 rates = st.sampled_from([*STANDARD_RATES, Fraction(25, 2), Fraction(179, 6), Fraction(1, 2)])
@@ -58,6 +70,46 @@ def test_a_fitted_range_stays_inside_its_frames_and_shows_the_cut_frame(clock, r
     assert first + fitted.duration > start + length - 1 if keep_end else first == start
     on_timeline = fitted.duration / fitted.rate * rate
     assert on_timeline < 1 or on_timeline == pytest.approx(round(on_timeline))
+
+
+@given(
+    clocks, st.integers(0, 10**7), st.integers(0, 999), st.sampled_from(["{}{}", " {} {}\n", "0{}{}"]), st.booleans()
+)
+def test_typed_frames_and_seconds_mean_the_frame_then_on_screen(clock, whole, thousandths, form, is_shouted):
+    frames, seconds = (form.format(*one) for one in ((whole, "f"), (f"{whole}.{thousandths:03}", "s")))
+    assert clock.locate(frames.upper() if is_shouted else frames, 10**10) == whole
+    assert clock.locate(seconds, 10**10) == math.floor((whole + Fraction(thousandths, 1000)) * clock.rate)
+
+
+@given(clocks, st.tuples(*(st.integers(0, most) for most in (25, 61, 61, 62))))
+def test_a_label_is_either_refused_or_the_label_of_its_frame(clock, fields):
+    label = "{:02}:{:02}:{:02}:{:02}".format(*fields)
+    hours, minutes, seconds, frames = fields
+    is_skipped = clock.drop_frame and minutes % 10 and not seconds and frames < round(clock.rate) // 15
+    if hours > 23 or max(minutes, seconds) > 59 or frames >= max(math.floor(clock.rate + 0.5), 1) or is_skipped:
+        with pytest.raises(WrongCallError):
+            clock.frame_labelled(label)
+    else:
+        assert clock.timecode(clock.frame_labelled(label)).replace(";", ":") == label
+
+
+@given(clocks, st.text(max_size=30) | st.text("0123456789:;./,-+eEfFsSpd \u0663\u00b2", max_size=30))
+def test_any_text_is_a_frame_of_the_clip_or_a_plain_refusal(clock, text):
+    with contextlib.suppress(WrongCallError):
+        assert 0 <= clock.locate(text, 1000) < 1000
+    with contextlib.suppress(WrongCallError):
+        assert 1 <= parse_rate(text) <= 1000
+
+
+@given(st.sampled_from(STANDARD_RATES), st.integers(2, 12), st.sampled_from(".,"), st.sampled_from(["", "p", " FPS"]))
+def test_a_rate_survives_however_it_is_rounded_and_spelt(rate, places, point, unit):
+    assert parse_rate(f"{float(rate):.{places}f}{unit}".replace(".", point)) == parse_rate(rate_text(rate)) == rate
+
+
+@given(st.sampled_from(STANDARD_RATES), st.integers(0, 10**7))
+def test_ticks_and_otio_times_come_back_to_their_frame(rate, frame):
+    assert host_frame(ticks_seconds(seconds_ticks(frame / rate)), rate) == frame
+    assert host_frame(otio_seconds(float(frame), round(float(rate), 3)), rate) == frame
 
 
 @pytest.mark.parametrize(

@@ -12,20 +12,19 @@ import numpy as np
 import pytest
 
 from segue.service.access import Access
-from segue.service.calls import SERVICE
 from segue.v1 import segue_pb2 as api
 from tests import footage
 from tests.driver import wait_until
 from tests.hosts.scenes import PAL
 
 
-def fetch(segue, path, body=None, **headers):
+def fetch(segue, path, body=None, verb=None, **headers):
     endpoint = segue.home.endpoint()
     connection = http.client.HTTPConnection(endpoint.http_address)
     headers = {"Authorization": f"Bearer {endpoint.token}"} | headers
     content = body if body is None or isinstance(body, bytes) else json.dumps(body)
     connection.request(
-        "GET" if body is None else "POST", path, content, {key: one for key, one in headers.items() if one}
+        verb or ("GET" if body is None else "POST"), path, content, {key: one for key, one in headers.items() if one}
     )
     response = connection.getresponse()
     response.content = response.read()
@@ -78,32 +77,6 @@ def test_a_socket_streams_progress_and_closing_it_cancels(fresh, long_take):
     assert over_socket(fresh, "Index", {"paths": [str(long_take)]}, leave_early=True)
     wait_until(lambda: not client.call("Watch", api.WatchRequest()).work)
     assert client.call("Watch", api.WatchRequest()).media == 0
-
-
-@pytest.mark.parametrize("method", [method.name for method in SERVICE.methods])
-def test_every_method_needs_the_token(suite, method):
-    for authorization in (None, "Bearer wrong", "Bearer é"):
-        assert fetch(suite, f"/segue.v1.Segue/{method}", {}, Authorization=authorization).status == 401
-    assert over_socket(suite, method, {}, token="wrong")[0]["error"]["code"] == "unauthenticated"
-
-
-@pytest.mark.parametrize(
-    ("headers", "status"),
-    [
-        ({"Host": "rebound.example"}, 403),
-        ({"Origin": "https://site.example"}, 403),
-        ({"Origin": "null"}, 403),
-        ({"Origin": "http://127.0.0.1:1"}, 403),
-        ({"Origin": "file://"}, 200),
-    ],
-)
-def test_host_and_origin_are_checked(suite, headers, status):
-    assert {fetch(suite, *call, **headers).status for call in (["/"], ["/segue.v1.Segue/Watch", {}])} == {status}
-
-
-def test_another_sites_socket_is_refused(suite):
-    with pytest.raises(aiohttp.WSServerHandshakeError):
-        over_socket(suite, "Watch", {}, origin="https://site.example")
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ _CONFINED = {
     "protocol_whitelist": "file",
 }
 _RAW_ADVICE = "unsupported: it is camera raw, which FFmpeg cannot decode. Make a proxy of it, and index that"
+_TOO_LARGE = f"too large: pictures may have {MAX_PIXELS:,} pixels. Index a smaller copy"
 _RATE_PACKETS = 2000
 _RATE_OF_STILLS = Fraction(25)
 # What analysing a frame, and reading and unpacking a byte, each cost, in pixels that could be decoded in that time.
@@ -68,8 +69,9 @@ def open_with_images(path: Path) -> tuple[InputContainer, Sequence | None]:
 
 
 def _refusal(path: Path, error: OSError | av.FFmpegError) -> MediaError:
-    # FFmpeg gives up on a picture that is beyond even its own limit with whatever code comes to hand.
-    if isinstance(error, OSError) and error.errno != errno.EBUSY:
+    if error.errno == errno.EBUSY and path.suffix.lower() == ".y4m":  # FFmpeg's word for a size beyond its own limit
+        return MediaError(_TOO_LARGE)
+    if isinstance(error, OSError):
         return unreadable(error)
     if is_camera_raw(path):
         return NoDecoderError(_RAW_ADVICE)
@@ -95,7 +97,7 @@ def claims(path: Path) -> Claims:
                 return Claims(refusal=str(error))
             stream, refusal = container.streams.video[0], str(error)
         clock = clock_of_images(path) if images else embedded_clock(container, stream, nominal_rate(path, stream))
-        frames = len(images) if images else declared_frames(container, stream, clock)
+        frames = declared_frames(container, stream, clock, images)
         width, height = (0, 0) if refusal else (stream.width, stream.height)
         size = sum(status.st_size for status in images.statuses) if images else container.size or 0
         cost = (frames + 25) * (width * height + _ANALYSIS_PIXELS) + max(size, 0) * _PIXELS_A_BYTE
@@ -123,7 +125,11 @@ def picture_stream(container: InputContainer) -> VideoStream:
         )
     best = max(decodable, key=lambda one: (one.frames != 1, one.width * one.height, -one.index))
     if best.width * best.height > MAX_PIXELS:
-        raise MediaError(f"too large: pictures may have {MAX_PIXELS:,} pixels. Index a smaller copy")
+        raise MediaError(_TOO_LARGE)
+    if not best.width and (container.format.name == "image2" or container.format.name.endswith("_pipe")):
+        raise MediaError(  # FFmpeg does not say which
+            f"unreadable: its picture is damaged, or has over {MAX_PIXELS:,} pixels. Index a sound, smaller copy"
+        )
     return best
 
 
@@ -132,8 +138,8 @@ def check_length(seconds: Fraction) -> None:
         raise MediaError(f"too long: a file may run for {MAX_HOURS} hours. Split it")
 
 
-def declared_frames(container: InputContainer, stream: VideoStream, clock: Clock) -> int:
-    seconds = declared_seconds(container, stream)
+def declared_frames(container: InputContainer, stream: VideoStream, clock: Clock, images: Sequence | None) -> int:
+    seconds = clock.seconds(len(images)) if images else declared_seconds(container, stream)
     if Flags.ts_discont not in Flags(container.format.flags):  # where timestamps may jump, the length is a guess
         check_length(seconds)
     return clock.frames_in(seconds)

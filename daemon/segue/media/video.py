@@ -67,7 +67,7 @@ class Video:
         self._first = first
         self.geometry = Geometry.of(first, stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio)
         self.clock = clock_of_images(self._path) if self._images else self._embedded_clock()
-        self.declared_frames = len(self._images or ()) or probe.declared_frames(self._container, stream, self.clock)
+        self.declared_frames = probe.declared_frames(self._container, stream, self.clock, self._images)
         rate = self.clock.rate
         self._tick = stream.time_base or 1 / rate
         # Timestamps are rounded to the time base, and have often been through milliseconds on the way.

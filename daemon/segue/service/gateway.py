@@ -3,11 +3,13 @@
 import asyncio
 import contextlib
 import json
+import logging
 import socket
 from collections.abc import Mapping
 from typing import Any
 
 from aiohttp import WSMsgType, web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
 from google.protobuf.message import Message
@@ -21,7 +23,14 @@ from segue.v1 import segue_pb2 as api
 _PAGE = PLUGINS / "audition"
 # Python's own table of types comes from the registry on Windows, where .js is often plain text.
 _PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_HTTP_STATUS = {"UNAUTHENTICATED": 401, "PERMISSION_DENIED": 403, "NOT_FOUND": 404, "INTERNAL": 500}
+_HTTP_STATUS = {
+    "UNAUTHENTICATED": 401,
+    "PERMISSION_DENIED": 403,
+    "NOT_FOUND": 404,
+    "RESOURCE_EXHAUSTED": 413,
+    "INTERNAL": 500,
+}
+_LARGEST_TICKET_BYTES = 1024
 _FIRST_MESSAGE_SECONDS = 10
 _GRACE_SECONDS = 0.2
 
@@ -32,6 +41,19 @@ class _NoTokenError(SegueError):
 
 class _StrangerError(SegueError):
     status = "PERMISSION_DENIED"
+
+
+class _TooLargeError(SegueError):
+    status = "RESOURCE_EXHAUSTED"
+
+
+def _quotes_no_request(record: logging.LogRecord) -> bool:
+    """aiohttp's complaint of a malformed request quotes the line at fault, which may hold the token."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
+
+
+logging.getLogger("aiohttp.server").addFilter(_quotes_no_request)
+logging.getLogger("aiohttp.websocket").disabled = True  # it quotes the protocols offered, where some put a token
 
 
 def bind() -> tuple[socket.socket, str]:
@@ -46,7 +68,7 @@ class Gateway:
         self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
         application = web.Application(middlewares=[self._guard], client_max_size=LARGEST_REQUEST_BYTES)
         side = r"{%s:[\w.-]+}/{%s_frame:-?\d{1,9}}"
-        application.add_routes(
+        self.routes = application.add_routes(
             [
                 web.post(f"/{SERVICE.full_name}/{{method}}", self._post),
                 web.get(f"/{SERVICE.full_name}/{{method}}", self._socket),
@@ -86,7 +108,9 @@ class Gateway:
     async def _post(self, request: web.Request) -> web.Response:
         self._check_token(request.headers.get("Authorization", ""))
         call = self._call(request)
-        return web.json_response(_as_json(await call.answer(_parsed(call, _json(await request.read())))))
+        return web.json_response(
+            _as_json(await call.answer(_parsed(call, await _body(request, LARGEST_REQUEST_BYTES))))
+        )
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
         """One call for each socket. Its first message has the token, since a browser cannot set headers here."""
@@ -116,7 +140,7 @@ class Gateway:
         return line
 
     async def _ticket(self, request: web.Request) -> web.Response:
-        if not self._access.redeem(str(_json(await request.read()).get("ticket"))):
+        if not self._access.redeem(str((await _body(request, _LARGEST_TICKET_BYTES)).get("ticket"))):
             raise _NoTokenError(
                 "This address has been used, or has run out. Press Find Match, or run `segue audition`."
             )
@@ -168,10 +192,19 @@ class Gateway:
             raise _NoTokenError("Send the token from daemon.json: 'Authorization: Bearer TOKEN'.")
 
 
+async def _body(request: web.Request, most_bytes: int) -> dict[str, Any]:
+    with contextlib.suppress(web.HTTPRequestEntityTooLarge):
+        if (request.content_length or 0) <= most_bytes:
+            return _json(await request.clone(client_max_size=most_bytes).read())
+    raise _TooLargeError(f"This request may take {most_bytes:,} bytes. Send less at a time.")
+
+
 def _json(body: str | bytes) -> dict[str, Any]:
     try:
         fields = json.loads(body)
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise WrongCallError("The request is nested too deeply. Send what the .proto file describes.") from error
+    except ValueError as error:
         raise WrongCallError(f"The request is not JSON ({error}).") from error
     if not isinstance(fields, dict):
         raise WrongCallError("The request must be a JSON object.")
@@ -181,7 +214,7 @@ def _json(body: str | bytes) -> dict[str, Any]:
 def _parsed(call: Call, fields: Any) -> Message:
     try:
         return ParseDict(fields, call.request_type())
-    except (ParseError, TypeError) as error:
+    except (ParseError, TypeError, RecursionError) as error:
         raise WrongCallError(" ".join(str(error).split())[:500]) from error
 
 

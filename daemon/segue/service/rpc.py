@@ -41,13 +41,19 @@ class _TokenCheck(grpc.aio.ServerInterceptor):
         self._access = access
 
     async def intercept_service(self, continuation: Callable[[Any], Awaitable[Any]], handler_call_details: Any) -> Any:
-        if self._access.admits(dict(handler_call_details.invocation_metadata).get("authorization", "")):
-            return await continuation(handler_call_details)
-        return grpc.stream_stream_rpc_method_handler(_refuse)
+        headers = dict(handler_call_details.invocation_metadata)
+        if "origin" in headers:
+            return _refusal(grpc.StatusCode.PERMISSION_DENIED, "A browser must call the gateway.")
+        if not self._access.admits(headers.get("authorization", "")):
+            return _refusal(grpc.StatusCode.UNAUTHENTICATED, "Send 'authorization: Bearer TOKEN', from daemon.json.")
+        return await continuation(handler_call_details)
 
 
-async def _refuse(_: object, context: Any) -> None:
-    await context.abort(grpc.StatusCode.UNAUTHENTICATED, "Send 'authorization: Bearer TOKEN', from daemon.json.")
+def _refusal(code: grpc.StatusCode, message: str) -> "grpc.RpcMethodHandler[Any, Any]":
+    async def refuse(_: object, context: Any) -> None:
+        await context.abort(code, message)
+
+    return grpc.stream_stream_rpc_method_handler(refuse)
 
 
 def _method_handler(call: Call) -> "grpc.RpcMethodHandler[Any, Any]":

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from segue.errors import SegueError
 from segue.media.identity import Stamp
-from segue.seal import may_write, write_whole
+from segue.seal import may_write, sealed, write_whole
 from segue.service.calls import foreseen
 from segue.service.handlers.marks import Marks
 from segue.service.mailbox import Mailbox
@@ -55,11 +55,13 @@ class WatchedFolder:
 
     def _is_answered(self, timeline: Path) -> bool:
         """By an earlier daemon too. A copy can keep an old modification time, but not an old change time."""
-        report, status = self._report_of(timeline), timeline.stat()
+        report, status = self._free_name(timeline.name, ".txt"), timeline.stat()
         return report.exists() and report.stat().st_mtime > max(status.st_mtime, status.st_ctime)
 
-    def _report_of(self, timeline: Path) -> Path:
-        return self._marked / f"{timeline.name}.txt"
+    def _free_name(self, stem: str, suffix: str) -> Path:
+        """The first that holds nothing, or an earlier answer that nobody has changed."""
+        names = (f"{stem}{f' {number}' * (number > 1)}{suffix}" for number in itertools.count(1))
+        return next(filter(may_write, (self._marked / name for name in names)))
 
     async def _mark_in_turn(self) -> None:
         while True:
@@ -67,7 +69,7 @@ class WatchedFolder:
             try:
                 self._marked.mkdir(exist_ok=True)
                 report = await self._mark(path)
-                write_whole(self._report_of(path), report.encode(errors="replace"))
+                write_whole(self._free_name(path.name, ".txt"), sealed(report.encode(errors="replace")))
             except (OSError, SegueError):
                 logging.exception("The answer to %s could not be written.", path)
 
@@ -79,8 +81,7 @@ class WatchedFolder:
         except Exception as error:
             return f"{foreseen(error)}{os.linesep}"
         stem = path.stem if path.suffix.lower() == ".otio" else path.name
-        names = (f"{stem}{f' {number}' * (number > 1)}.otio" for number in itertools.count(1))
-        output = next(filter(may_write, (self._marked / name for name in names)))
+        output = self._free_name(stem, ".otio")
         write_whole(output, result.otio)
         lines = [f"{output.name} has {result.markers} of Segue's markers."]
         lines += [f"{one.clip}: {one.reason}." for one in (*result.skipped, *result.unmatched)]
