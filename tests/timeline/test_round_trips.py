@@ -213,6 +213,16 @@ def test_what_cannot_be_read_names_the_cause_and_writes_nothing(suite, tmp_path,
     assert list(tmp_path.iterdir()) == [source]
 
 
+def test_a_nest_in_premieres_xml_keeps_its_clips(mark):
+    def sequence(items):
+        return f"<sequence><name>nest</name>{RATE}<media><video><track>{items}</track></video></media></sequence>"
+
+    inner = sequence(xml_clip(0) + xml_clip(20))
+    nest = f"<clipitem><start>0</start><end>40</end><in>0</in><out>40</out>{inner}</clipitem>"
+    report, root = mark("nested.xml", f"<xmeml>{sequence(nest)}</xmeml>")
+    assert (report["markers"], headings(root.tracks[0][0])) == (2, ["From take 25.mov 10:00:01:04"] * 2)
+
+
 def test_no_timeline_is_ever_written_over(suite, mark, media, tmp_path):
     mark("cut.otio", otio.adapters.write_to_string(as_otio(media.scene(speed=Fraction(2)))))
     assert "never writes over" in suite.refusal("mark", tmp_path / "out.otio", "-o", tmp_path / "out.otio")

@@ -9,6 +9,7 @@ import numpy as np
 import opentimelineio as otio
 import pytest
 
+from segue.cli.demo import SAMPLES
 from segue.media.info import MediaInfo
 from segue.media.timecode import Clock
 from segue.timeline.events import Event, Nature, Source
@@ -27,7 +28,7 @@ INFO = MediaInfo(Clock(Fraction(24)), 36, *SIZE, True, "")
 
 @pytest.fixture(scope="module")
 def pictures():
-    return sample_frames("gym_front.mp4", SIZE)[:36]
+    return sample_frames("astronaut.mp4", SIZE)[:36]
 
 
 @pytest.fixture(scope="module")
@@ -114,8 +115,7 @@ def test_a_sequence_is_indexed_found_drawn_exported_and_marked(segue, plates, pi
 
     theirs = otio.schema.Track(children=[clip_of(unicodedata.normalize("NFC", str(folder)), start=1009)])
     otio.adapters.write_to_file(theirs, str(cut := tmp_path / "cut.otio"))
-    other = encode(tmp_path / "other.mp4", from_arrays(sample_frames("rooftop.mp4", SIZE)[:24]))
-    report = segue.json("mark", cut, "-o", tmp_path / "marked.otio", "--in", other, "--in", movie)
+    report = segue.json("mark", cut, "-o", tmp_path / "marked.otio", "--in", SAMPLES / "face.mp4")
     assert report["skipped"] == [] and report["markers"] == 1
     assert headings(otio.adapters.read_from_file(str(tmp_path / "marked.otio"))) == [
         "From shot #1.1001.dpx 00:00:00:23"

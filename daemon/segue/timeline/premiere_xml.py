@@ -41,6 +41,15 @@ def _check_unfolded_extent(root: ElementTree.Element) -> None:
 
 
 class _Parser(_ADAPTER.FCP7XMLParser):  # type: ignore[misc, name-defined]
+    def stack_for_element(self, element: ElementTree.Element, context: Any) -> otio.schema.Stack:
+        """The adapter looks for a nest's tracks one level too high, and leaves it empty."""
+        stack = super().stack_for_element(element, context)
+        if (media := element.find("media")) is not None:
+            tracks = super().stack_for_element(media, context.context_pushing_element(element))
+            while len(tracks):
+                stack.append(tracks.pop(0))
+        return stack
+
     def track_for_element(self, element: ElementTree.Element, *context: Any) -> otio.schema.Track:
         track = super().track_for_element(element, *context)
         track.enabled = not _says(element.findtext("enabled"), "FALSE")
