@@ -2,7 +2,7 @@
 
 Each is one minute of 24 fps picture and stereo sound, repeated: a shot that moves, and then a still one. Every frame
 gets its rows either way. Movement brings more moments, and costs five times as much to analyse. The picture is small,
-since its size bears on the memory that any length takes and not on growth. The status is 1 if the long file's worker
+since its size bears on the memory that any length takes and not on growth. The status is 1 if the long file
 takes over a tenth more.
 """
 
@@ -87,11 +87,11 @@ def main() -> None:
             repeat(minute, minutes, film := Path(folder, "film.mov"))
             with scratch_home() as home:
                 seconds, worker, daemon = measure(home, film)
-            peaks.append(worker)
+            peaks.append(worker + daemon)
             print(
                 f"{minutes:4} minutes in {seconds:4.0f} s: worker {worker / 1e6:.0f} MB, daemon {daemon / 1e6:.0f} MB"
             )
-    print(f"The long file's worker takes {peaks[1] / peaks[0]:.2f} times the memory of the short one's.")
+    print(f"Together, the long file takes {peaks[1] / peaks[0]:.2f} times the memory of the short one.")
     sys.exit(peaks[1] > _MOST_GROWTH * peaks[0])
 
 

@@ -213,6 +213,11 @@ def test_what_cannot_be_read_names_the_cause_and_writes_nothing(suite, tmp_path,
     assert list(tmp_path.iterdir()) == [source]
 
 
+def test_an_edl_with_no_break_spaces_reads_the_same(mark):
+    pasted = EDL.replace("* FROM CLIP NAME", "*\xa0FROM\xa0CLIP\xa0NAME").replace("001  A001", "001\xa0 A001")
+    assert headings(mark("a.edl", pasted, "--rate", "25")[1]) == headings(mark("a.edl", EDL, "--rate", "25")[1]) != []
+
+
 def test_a_nest_in_premieres_xml_keeps_its_clips(mark):
     def sequence(items):
         return f"<sequence><name>nest</name>{RATE}<media><video><track>{items}</track></video></media></sequence>"

@@ -6,6 +6,7 @@ Names and sizes alone decide what is a clip, so that listing a folder opens noth
 import itertools
 import os
 import re
+import stat
 import statistics
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -81,9 +82,10 @@ class _Folder:
 
     def get(self, name: str) -> os.stat_result | None:
         try:
-            return os.stat(self._start + name)  # noqa: PTH116 (a Path for each of a reel's images doubles the time)
+            status = os.stat(self._start + name)  # noqa: PTH116 (a Path for each image would double the time)
         except (FileNotFoundError, NotADirectoryError):
             return None
+        return status if stat.S_ISREG(status.st_mode) else None
 
 
 def sequences_among(folder: Path, files: Mapping[str, os.stat_result]) -> Iterator[Sequence]:

@@ -85,7 +85,8 @@ def _entries(lines: list[str]) -> list[_Entry]:
             entries[-1].lines.append(line)
             entries[-1].timecodes = timecodes if len(timecodes) == 4 else []
         elif number or line.startswith("TITLE:"):  # the adapter refuses any other line ahead of the first event
-            entries[-1].lines.append(line)
+            keyword, colon, value = line.partition(":")  # an EDL that was pasted from an email has no-break spaces
+            entries[-1].lines.append(keyword.replace("\xa0", " ") + colon + value)
     return entries
 
 
