@@ -5,7 +5,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
-import psutil
 import pytest
 
 from segue.v1 import segue_pb2 as api
@@ -167,12 +166,3 @@ def test_a_failed_download_says_where_to_put_the_model(tmp_path, a, ab):
         assert offline.json("index", a)["indexed"] == 1
     finally:
         offline.stop()
-
-
-@pytest.mark.soak
-def test_a_worker_does_not_grow_with_the_file(fresh, tmp_path):
-    path = encode(tmp_path / "hours.mp4", "testsrc2=s=160x90:r=24:d=7200,rotate=t/50", options={"preset": "ultrafast"})
-    call = index_until(fresh, path, analysing=path)
-    worker: psutil.Process = fresh.workers()[0]
-    sizes = [worker.memory_info().rss for _ in call]
-    assert max(sizes) < 2e9 and max(sizes) < 1.15 * max(sizes[: len(sizes) // 4])

@@ -69,10 +69,10 @@ def sampled(rgb: Bytes, crop: Crop, grade: Grade) -> Sample:
     return Sample(inside, graded_luma(_luma(inside), grade), crop)
 
 
-def still_signatures(path: Path, is_flopped: bool) -> list[Bytes]:
+def still_signatures(path: Path, is_flopped: bool, frame: int = 0) -> list[Bytes]:
     """A still's signature without its bars and, if it has any, over the whole frame with the bars' cells at 0."""
     with Video(path) as video:
-        luma = _luma(sample_renderer(video.geometry).rgb(video.frame(0)))
+        luma = _luma(sample_renderer(video.geometry).rgb(video.frame(frame)))
     luma = np.ascontiguousarray(luma[:, :: -1 if is_flopped else 1])
     crop, inside = find_crop(luma, Crop()), np.zeros(luma.shape, np.float32)
     crop.apply(inside)[:] = 1

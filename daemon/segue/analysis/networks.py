@@ -1,5 +1,6 @@
 """One backbone pass for each picture, and the heads on its features."""
 
+import functools
 import itertools
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from safetensors.torch import load_file
 
 from segue.analysis.backbone import Backbone, fit_input, normalise
 from segue.analysis.checkpoints import HEADS_FILE, OBJECTS_FILE, backbone_file
-from segue.analysis.device import Device
+from segue.analysis.device import Batches, Device
 from segue.analysis.heads import ObjectHead, PeopleHeads
 from segue.arrays import Bytes, Floats
 
@@ -39,12 +40,18 @@ class Networks:
     def describe(self, pictures: list[Bytes]) -> list[Description]:
         descriptions: list[Description] = []
         for _, alike in itertools.groupby(map(fit_input, pictures), key=np.shape):
-            for batch in torch.from_numpy(np.stack(list(alike))).split(self.device.batch_size):
-                pixels = normalise(batch, self.device)
-                embeddings, features = self._backbone(pixels)
-                masks, tags, points, parts = self._heads(features, pixels)
-                tags, layout = tags.permute(0, 2, 3, 1).contiguous(), self._heads.layout(parts).float()
-                objects = self._objects(features, pixels).sigmoid()
-                outputs = (embeddings, *masks.sigmoid().unbind(1), objects, tags, points, layout)
-                descriptions += map(Description, *(output.cpu().numpy() for output in outputs))
+            descriptions += self._batches.run(self._describe, torch.from_numpy(np.stack(list(alike))))
         return descriptions
+
+    @functools.cached_property
+    def _batches(self) -> Batches:
+        return Batches(self.device)
+
+    def _describe(self, batch: torch.Tensor) -> list[Description]:
+        pixels = normalise(batch, self.device)
+        embeddings, features = self._backbone(pixels)
+        masks, tags, points, parts = self._heads(features, pixels)
+        tags, layout = tags.permute(0, 2, 3, 1).contiguous(), self._heads.layout(parts).float()
+        objects = self._objects(features, pixels).sigmoid()
+        outputs = (embeddings, *masks.sigmoid().unbind(1), objects, tags, points, layout)
+        return list(map(Description, *(output.cpu().numpy() for output in outputs)))

@@ -2,11 +2,13 @@
 
 import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from segue.library.database import open_database
+from segue.library.database import open_database, refuse_newer, scrub
+
+_FILE, _SCRIPTS = "verdicts.sqlite", ("verdicts.sql",)
 
 
 class CutKey(NamedTuple):
@@ -26,7 +28,12 @@ class Judgement(NamedTuple):
 class Verdicts:
     def __init__(self, folder: Path) -> None:
         self._lock = threading.Lock()
-        self._database = open_database(folder / "verdicts.sqlite", "verdicts.sql")
+        self._database = open_database(folder / _FILE, *_SCRIPTS)
+
+    @staticmethod
+    def check_format(folder: Path) -> None:
+        """For before the catalogue is opened, which may migrate it."""
+        refuse_newer(folder / _FILE, len(_SCRIPTS))
 
     def store(self, cut: CutKey, judgement: Judgement, score: float, parts: Mapping[str, float]) -> None:
         with self._lock, self._database:
@@ -40,3 +47,16 @@ class Verdicts:
         )
         with self._lock:
             return Judgement(*self._database.execute(statement, cut).fetchone() or ())
+
+    def forget(self, media_ids: Collection[str]) -> None:
+        statement = (
+            "WITH ids AS (SELECT value FROM json_each(?)) DELETE FROM verdicts WHERE media_a IN ids OR media_b IN ids"
+        )
+        with self._lock:
+            with self._database:
+                self._database.execute(statement, [json.dumps(list(media_ids))])
+            scrub(self._database)
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()

@@ -11,6 +11,7 @@ from filelock import Timeout
 
 from segue.errors import SegueError
 from segue.home import Home
+from segue.service.logs import keep_bounded
 from segue.service.supervisor import Supervisor
 
 _CORES_PER_WORKER = 4
@@ -31,6 +32,7 @@ def run(home: Home, port: int, workers: int, cores_each: int, to_log: bool) -> N
             sys.stdout = sys.stderr = home.new_log()  # under Windows' pythonw they are None
             os.dup2(sys.stderr.fileno(), 2)  # for the workers
         logging.basicConfig(format="%(asctime)s %(message)s")
+        keep_bounded(home)
         supervisor = Supervisor(home.models, cores_each)
         try:
             from segue.service.daemon import serve  # loads gRPC, which the supervisor must come before

@@ -8,7 +8,7 @@ from segue.analysis.grade import Lut
 from segue.errors import MediaError, unreadable
 from segue.home import Home
 from segue.media.identity import Stamp
-from segue.media.info import MediaInfo
+from segue.media.info import Claims, MediaInfo
 from segue.service.jobs import Analyse, Identify, LoadModels, Probe, Report
 from segue.service.pool import Lane, Pool
 
@@ -54,8 +54,7 @@ class Analyser:
     async def files_at_once(self, route: Route) -> int:
         return self._pool.bulk_workers
 
-    async def cost(self, file: NewFile, route: Route) -> float:
-        """Checks that it has a picture, and gives the relative cost of analysing it."""
+    async def claims(self, file: NewFile, route: Route) -> Claims:
         return await self._pool.run(Probe(file.path), route.lane)
 
     async def identify(self, file: NewFile, route: Route, report: Report) -> str:
@@ -76,7 +75,9 @@ class Analyser:
             on_loading("the model (88 MB to download, once)")
             await self._pool.run(LoadModels(), route.lane)
             self._has_models = True
-        return Analysis(await self._pool.run(Analyse(file.path, draft, lut), route.lane, report), was_decoded=True)
+        return Analysis(
+            await self._pool.run(Analyse(file.path, draft, lut, media_id), route.lane, report), was_decoded=True
+        )
 
     async def close(self) -> None:
         """The daemon is ending."""

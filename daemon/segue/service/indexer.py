@@ -246,7 +246,7 @@ class Indexer:
             raise errors.exceptions[0] from None
 
     async def _probe(self, run: _Run, file: _NewFile, _: Report) -> None:
-        run.costs[file] = await self._analyser.cost(file, run.route)
+        run.costs[file] = (await self._analyser.claims(file, run.route)).cost
 
     async def _take_in(self, run: _Run, file: _NewFile, report: Report) -> None:
         media_id = await self._analyser.identify(file, run.route, lambda share: report(share * _HASHING_SHARE))

@@ -1,5 +1,6 @@
 """What the daemon asks of its workers. Both sides import this, so it loads neither torch, FAISS nor a decoder."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,17 +8,46 @@ from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
 from segue.analysis.geometry import AS_SHOT, Reframing, Region
-from segue.analysis.grade import Grade, Lut
+from segue.analysis.grade import Grade, Lut, lut_digest
+from segue.analysis.record import LUT, MAKERS
 from segue.arrays import Array, Bytes
-from segue.media.info import MediaInfo
+from segue.errors import MediaError, SegueError
+from segue.media.info import Claims, MediaInfo
 
 Result = TypeVar("Result")
 Report = Callable[[float], None]
 """Takes the share of a job that is done."""
 
 
+STALL_SECONDS = float(os.environ.get("SEGUE_STALL_SECONDS") or 900)
+
+
 class Job(Generic[Result]):
+    """It must be safe to do twice."""
+
     needs_models: ClassVar[bool] = False
+    patience_seconds: ClassVar[float] = STALL_SECONDS
+    """How long it may go without progress."""
+
+
+def makers_with(lut_table: bytes) -> dict[str, str]:
+    return MAKERS | ({LUT: lut_digest(lut_table)} if lut_table else {})
+
+
+def unwritable(draft: Path, error: OSError) -> SegueError:
+    return SegueError(f"The library cannot be written to ({error.strerror}). Free some space beside {draft.parent}.")
+
+
+def unforeseen(error: BaseException, log: str) -> MediaError:
+    return MediaError(f"failed: {type(error).__name__}: {str(error).partition(chr(10))[0]}. {log} has the details")
+
+
+def crashed() -> MediaError:
+    return MediaError("crashed: it ended the process that was reading it. Try again, or index a proxy")
+
+
+def stalled(seconds: float) -> MediaError:
+    return MediaError(f"stalled: nothing could be read for {seconds:g} seconds. Check its drive")
 
 
 @dataclass(frozen=True)
@@ -31,8 +61,8 @@ class LoadModels(Job[None]):
 
 
 @dataclass(frozen=True)
-class Probe(Job[float]):
-    """Checks that a file has a picture, and gives the relative cost of analysing it."""
+class Probe(Job[Claims]):
+    """Checks that a file has a picture, and gives what its header says."""
 
     path: Path
 
@@ -48,6 +78,8 @@ class Analyse(Job[MediaInfo]):
     path: Path
     arrays: Path
     lut: Lut | None = None
+    media_id: str = ""
+    """For the array file's label. A host's still has none."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +88,7 @@ class SignStill(Job[list[Bytes]]):
 
     path: Path
     is_flopped: bool
+    frame: int = 0
 
 
 @dataclass(frozen=True)

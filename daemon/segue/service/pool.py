@@ -1,6 +1,7 @@
 """Runs jobs on worker processes. A worker that crashes, hangs or is cancelled costs only its own job."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -8,13 +9,13 @@ from enum import Enum
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from segue.errors import MediaError
-from segue.service.jobs import Job, Report, Result
+from segue.service.jobs import Job, Report, Result, crashed, stalled
 from segue.service.supervisor import Supervisor
 
 PICTURE_WORKERS = 2
 _QUERY_WORKERS = 2
-_SILENCE_SECONDS = 900
+_TRIES = 2
+_START_SECONDS = 3600  # time to download the model
 _IDLE_SECONDS = 60
 _LAST_IDLE_SECONDS = 900
 
@@ -27,12 +28,14 @@ class Lane(Enum):
     QUERY = "query"
     PICTURE = "picture"
     BULK = "bulk"
+    """Its workers run at low priority. A process cannot raise its own again, so they serve no other lane."""
 
 
 @dataclass
 class _Worker:
     pid: int
     connection: Connection
+    is_background: bool
     retirement: asyncio.TimerHandle | None = None
     has_models: bool = False
 
@@ -40,7 +43,7 @@ class _Worker:
 class Pool:
     def __init__(self, supervisor: Supervisor, bulk_workers: int) -> None:
         self.bulk_workers = bulk_workers
-        self._supervisor = supervisor
+        self.supervisor = supervisor
         counts = {Lane.QUERY: _QUERY_WORKERS, Lane.PICTURE: PICTURE_WORKERS, Lane.BULK: bulk_workers}
         self._places = {lane: asyncio.Semaphore(count) for lane, count in counts.items()}
         self._threads = ThreadPoolExecutor(2 * sum(counts.values()), "segue-pool")
@@ -48,44 +51,47 @@ class Pool:
 
     async def run(self, job: Job[Result], lane: Lane, on_progress: Report = lambda _: None) -> Result:
         async with self._places[lane]:
-            worker = await self._take(job.needs_models)
-            worker.has_models |= job.needs_models
-            try:
-                kind, value = await self._exchange(worker, job, on_progress)
-                if kind == "fault":
-                    raise value
-            except BaseException:
-                # Waited for, so that the worker has let go of its draft before that is deleted.
-                await asyncio.shield(self._end(worker))
-                raise
-            self._rest(worker)
+            # A worker's death may be none of the job's doing, as when the system is short of memory.
+            for _ in range(_TRIES):
+                with contextlib.suppress(EOFError, OSError):
+                    return await self._try(job, lane, on_progress)
+        raise crashed()
+
+    async def _try(self, job: Job[Result], lane: Lane, on_progress: Report) -> Result:
+        worker = await self._take(job.needs_models, lane is Lane.BULK)
+        worker.has_models |= job.needs_models
+        try:
+            kind, value = await self._exchange(worker, job, on_progress)
+            if kind == "fault":
+                raise value
+        except BaseException:
+            # Waited for, so that the worker has let go of its draft before that is deleted.
+            await asyncio.shield(self._end(worker))
+            raise
+        self._rest(worker)
         if kind == "error":
             raise value
         return value
 
     async def _exchange(self, worker: _Worker, job: Job[Any], on_progress: Report) -> tuple[str, Any]:
-        try:
-            await self._in_thread(worker.connection.send, job)
-            while (reply := await self._in_thread(_receive, worker.connection))[0] == "progress":
-                on_progress(reply[1])
-        except TimeoutError:
-            minutes = _SILENCE_SECONDS // 60
-            raise MediaError(f"stalled: nothing could be read for {minutes} minutes. Check its drive") from None
-        except (EOFError, OSError):
-            raise MediaError("crashed: it ended the process that was reading it. Try again, or index a proxy") from None
+        await self._in_thread(worker.connection.send, job)
+        patience: float = _START_SECONDS
+        while (reply := await self._in_thread(_receive, worker.connection, patience))[0] == "progress":
+            patience = job.patience_seconds
+            on_progress(reply[1])
         return reply
 
-    async def _take(self, needs_models: bool) -> _Worker:
-        while self._idle:
+    async def _take(self, needs_models: bool, is_background: bool) -> _Worker:
+        while idle := [one for one in self._idle if one.is_background == is_background]:
             # Loading the models takes seconds, so a worker that has them is kept for the jobs that need them.
-            worker = max(reversed(self._idle), key=lambda one: one.has_models == needs_models)
+            worker = max(reversed(idle), key=lambda one: one.has_models == needs_models)
             self._idle.remove(worker)
             if worker.retirement:
                 worker.retirement.cancel()
             if not _has_died(worker):
                 return worker
             self._end(worker)
-        starting = self._in_thread(lambda: _Worker(*self._supervisor.start_worker()))
+        starting = self._in_thread(lambda: _Worker(*self.supervisor.start_worker(is_background), is_background))
         try:
             return await asyncio.shield(starting)
         except asyncio.CancelledError:
@@ -93,8 +99,10 @@ class Pool:
             raise
 
     def _rest(self, worker: _Worker) -> None:
-        """Idle workers end, to give their memory and the GPU back to the NLE. One stays warm for longer."""
-        is_spare = any(other.has_models >= worker.has_models for other in self._idle)
+        """Idle workers end, to give their memory and the GPU back to the NLE. One stays warm for queries."""
+        is_spare = worker.is_background or any(
+            other.has_models >= worker.has_models and not other.is_background for other in self._idle
+        )
         delay = _IDLE_SECONDS if is_spare else _LAST_IDLE_SECONDS
         worker.retirement = asyncio.get_running_loop().call_later(delay, self._retire, worker)
         self._idle.append(worker)
@@ -104,15 +112,15 @@ class Pool:
         self._end(worker)
 
     def _end(self, worker: _Worker) -> asyncio.Future[None]:
-        return self._in_thread(self._supervisor.end_worker, worker.pid)
+        return self._in_thread(self.supervisor.end_worker, worker.pid)
 
     def _in_thread(self, function: Callable[..., Value], *arguments: object) -> asyncio.Future[Value]:
         return asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
 
 
-def _receive(connection: Connection) -> tuple[str, Any]:
-    if not connection.poll(_SILENCE_SECONDS):
-        raise TimeoutError
+def _receive(connection: Connection, patience_seconds: float) -> tuple[str, Any]:
+    if not connection.poll(patience_seconds):
+        raise stalled(patience_seconds)
     return connection.recv()
 
 

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
@@ -10,7 +11,10 @@ from multiprocessing.process import BaseProcess
 from multiprocessing.reduction import recv_handle, send_handle
 from pathlib import Path
 
+import psutil
+
 _SPAWN = multiprocessing.get_context("spawn")
+_NICENESS = 10
 
 
 class Supervisor:
@@ -25,15 +29,15 @@ class Supervisor:
         self._process.start()
         far_end.close()
 
-    def start_worker(self) -> tuple[int, Connection]:
+    def start_worker(self, is_background: bool) -> tuple[int, Connection]:
         with self._lock:
-            self._connection.send(None)
+            self._connection.send(("start", is_background))
             # A pickled connection would come by way of a socket in the temporary folder, which systems clear out.
             return self._connection.recv(), type(self._connection)(recv_handle(self._connection))
 
     def end_worker(self, pid: int) -> None:
         with self._lock:
-            self._connection.send(pid)
+            self._connection.send(("end", pid))
             self._connection.recv()
 
     def when_ended(self, callback: Callable[[], None]) -> None:
@@ -50,7 +54,6 @@ class Supervisor:
 
 
 def _supervise(daemon: Connection, daemon_pid: int, models: Path, cores: int) -> None:
-    """None asks for a new worker, and a process id for that worker's end."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the daemon ends everything in order
     # A worker shares its cores out itself. The libraries' own threads would spin on those that the decoder needs.
     os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -59,16 +62,17 @@ def _supervise(daemon: Connection, daemon_pid: int, models: Path, cores: int) ->
     workers: dict[int | None, BaseProcess] = {}
     try:
         while True:
-            if (pid := daemon.recv()) is None:
+            request, detail = daemon.recv()
+            if request == "start":
                 near_end, far_end = _SPAWN.Pipe()
                 with near_end, far_end:
-                    worker = _SPAWN.Process(target=_work, args=(far_end, models, cores), name="segue-worker")
+                    worker = _SPAWN.Process(target=_work, args=(far_end, models, cores, detail), name="segue-worker")
                     worker.start()
                     workers[worker.pid] = worker
                     daemon.send(worker.pid)
                     send_handle(daemon, near_end.fileno(), daemon_pid)
             else:
-                _end(workers.pop(pid))
+                _end(workers.pop(detail))
                 daemon.send(None)
     except (EOFError, OSError):
         for remaining in workers.values():
@@ -80,7 +84,16 @@ def _end(worker: BaseProcess) -> None:
     worker.join(5)  # one that is stuck on a dead network share cannot be waited for
 
 
-def _work(connection: Connection, models: Path, cores: int) -> None:
+def _lower_priority() -> None:
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(_NICENESS)
+
+
+def _work(connection: Connection, models: Path, cores: int, is_background: bool) -> None:
+    if is_background:  # first, because on Linux it holds only for threads that start afterwards
+        _lower_priority()
     from segue.service.worker import serve
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

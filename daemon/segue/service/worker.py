@@ -17,24 +17,23 @@ import av
 import cv2
 
 from segue.analysis.frames import still_signatures
-from segue.analysis.grade import Lut
 from segue.errors import MediaError, SegueError, unreadable
 from segue.library.arrayfile import ArrayWriter
+from segue.library.label import Label
 from segue.media import probe
 from segue.media.cover import cover_of
 from segue.media.identity import content_id
 from segue.media.info import MediaInfo
 from segue.media.video import Video
 from segue.service import jobs
-from segue.service.jobs import Job, Report
+from segue.service.jobs import Job, Report, makers_with
 from segue.service.previews import draw_frames, draw_preview
 from segue.service.sheet import draw_sheet
 
 if TYPE_CHECKING:
     from segue.analysis.networks import Networks
 
-# What analysis costs for each frame, as the number of pixels that could be decoded in that time.
-_ANALYSIS_PIXELS = 1_000_000
+_IDLE_SECONDS = 3
 
 
 def serve(connection: Connection, models: Path, cores: int) -> None:
@@ -46,19 +45,25 @@ def serve(connection: Connection, models: Path, cores: int) -> None:
     cv2.setNumThreads(1)  # the pictures are too small to be worth sharing out
     while True:
         try:
+            if not connection.poll(_IDLE_SECONDS):
+                release_gpu()
             job = connection.recv()
         except EOFError:
             return
         try:
-            connection.send(
-                ("result", _perform(job, models, cores, lambda share: connection.send(("progress", share))))
-            )
+            connection.send(("result", perform(job, models, cores, lambda share: connection.send(("progress", share)))))
         except SegueError as error:
             connection.send(("error", error))
         except Exception as error:
             logging.exception("%s failed", type(job).__name__)
-            cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
-            connection.send(("fault", MediaError(f"failed: {cause}. The daemon's log has the details")))
+            connection.send(("fault", jobs.unforeseen(error, "The daemon's log")))
+
+
+def release_gpu() -> None:
+    if _networks.cache_info().currsize:
+        from segue.analysis.device import release_memory
+
+        release_memory()
 
 
 def _exit_with_parent() -> None:
@@ -67,14 +72,20 @@ def _exit_with_parent() -> None:
         os._exit(0)
 
 
-def _perform(job: Job[Any], models: Path, cores: int, report: Report) -> object:
+def perform(job: Job[Any], models: Path, cores: int, report: Report) -> Any:
+    """The first report says that the models are loaded, and so starts the wait for a job that stalls."""
+    if job.needs_models:
+        _networks(models)
+    report(0)
     match job:
         case jobs.Probe(path):
-            return _cost(path)
+            return probe.claims(path)
         case jobs.Identify(path):
             return _identify(path, report)
-        case jobs.Analyse(path, arrays, lut):
-            return _analyse(path, arrays, lut, models, cores, report)
+        case jobs.Analyse():
+            info = _analyse(job, models, cores, report)
+            # A drive that drops out for a moment reads like a damaged file, and must not be remembered as one.
+            return _analyse(job, models, cores, report) if info.defect else info
         case jobs.DrawSheet(rows, suffix):
             return draw_sheet(rows, suffix, report)
         case jobs.DrawFrames(runs, height):
@@ -85,15 +96,14 @@ def _perform(job: Job[Any], models: Path, cores: int, report: Report) -> object:
             from segue.service.inspection import inspect
 
             return inspect(sights, _networks(models), cores)
-        case jobs.SignStill(path, is_flopped):
-            return still_signatures(path, is_flopped)
+        case jobs.SignStill(path, is_flopped, frame):
+            return still_signatures(path, is_flopped, frame)
         case jobs.MeasureCover(path):
             return cover_of(path)
         case jobs.OpenBrowser(address):
             threading.Thread(target=_open_browser, args=[address], daemon=True).start()  # it may wait for the browser
             return None
         case jobs.LoadModels():
-            _networks(models)
             return None
         case jobs.NameDevice():
             from segue.analysis.device import best_device
@@ -111,13 +121,6 @@ def _open_browser(address: str) -> None:
         webbrowser.open(address)
 
 
-def _cost(path: Path) -> float:
-    with probe.open_container(path) as container:
-        stream = probe.picture_stream(container)
-        frames = probe.declared_seconds(container, stream) * (stream.average_rate or 25)
-        return float(frames + 25) * (stream.width * stream.height + _ANALYSIS_PIXELS)
-
-
 def _identify(path: Path, report: Report) -> str:
     try:
         return content_id(path, report)
@@ -125,32 +128,33 @@ def _identify(path: Path, report: Report) -> str:
         raise unreadable(error) from error
 
 
-def _analyse(path: Path, arrays: Path, lut: Lut | None, models: Path, cores: int, report: Report) -> MediaInfo:
+def _analyse(job: jobs.Analyse, models: Path, cores: int, report: Report) -> MediaInfo:
     # torch takes seconds to load, and a run that finds nothing new should not wait for it.
     from segue.analysis.pipeline import analyse
     from segue.analysis.sound import sound_rows
     from segue.analysis.survey import choose_grade
 
-    networks = _networks(models)
+    path, networks = job.path, _networks(models)
     frames_done = 0
     try:
         with (
             Video(path) as video,
-            ArrayWriter(arrays) as writer,
-            contextlib.closing(analyse(video, choose_grade(path, video, lut), networks, cores)) as made,
+            ArrayWriter(job.arrays) as writer,
+            contextlib.closing(analyse(video, grade := choose_grade(path, video, job.lut), networks, cores)) as made,
         ):
             for rows_by_name in itertools.chain(made, sound_rows(path, video.origin)):
                 for name, rows in rows_by_name.items():
                     writer.append(name, rows)
                 frames_done += len(rows_by_name.get("marks", ()))
                 report(min(frames_done / video.declared_frames, 1))
-            return video.info()
+            info = video.info()
+        if job.media_id:
+            Label(job.media_id, info, makers_with(grade.lut)).attach(job.arrays)
     except av.FFmpegError as error:
         raise MediaError(f"unsupported: its picture cannot be converted ({error.strerror}). Index a proxy") from error
     except OSError as error:
-        raise SegueError(
-            f"The library cannot be written to ({error.strerror}). Free some space beside {arrays.parent}."
-        ) from error
+        raise jobs.unwritable(job.arrays, error) from error
+    return info
 
 
 @functools.cache
