@@ -21,6 +21,7 @@ from segue.arrays import Array
 from segue.cli.client import connect, stop_daemon
 from segue.library.arrayfile import ArrayWriter
 from segue.library.catalogue import Library, Media
+from segue.library.places import Place
 from segue.matching.clip import Clip
 from segue.matching.kind import unit_rows
 from segue.matching.kinds import CHOICES
@@ -93,7 +94,7 @@ def add_hour(library: Library, shots: list[Shot], number: int) -> None:
             writer.append("moment_frames", np.arange(0, frames, 24))
             writer.append("shot_starts", np.arange(0, frames, 24 * SHOT_SECONDS))
         library.add(media, draft, MAKERS)
-    library.place(media.id, draft.with_name(f"film {number}.mov"), Stamp(0, 0), media.id)
+    library.place([Place(str(draft.with_name(f"film {number}.mov")), media.id, Stamp(0, 0), media.id)])
 
 
 def main() -> None:
@@ -107,7 +108,9 @@ def main() -> None:
         print(f"segue pairs over the footage: {seconds_for(run_segue, home, 'pairs'):.2f} s")
         stop_daemon(home)
         library = Library(home.library)
-        real = [(place.path, one.info.frames) for one in library.all_media() if (place := library.locate(one.id))]
+        real = [
+            (place.path, one.info.frames) for one in library.all_media() if (place := library.places.locate(one.id))
+        ]
         shots = real_shots(library)
         for number in range(options.hours):
             add_hour(library, shots, number)

@@ -37,7 +37,7 @@ def measure(library: Library, folder: Path) -> Counter[str]:
     outcomes: Counter[str] = Counter()
     random = np.random.default_rng(0)
     for media in library.all_media():
-        location, info = library.locate(media.id), media.info
+        location, info = library.places.locate(media.id), media.info
         if not location or info.is_still:
             continue
         with Video(location.path) as video, library.arrays(media.id) as record:

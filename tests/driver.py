@@ -20,10 +20,12 @@ COMMAND = [sys.executable, "-m", "segue.cli"]
 class Segue:
     folder: Path
     variables: dict = field(default_factory=dict)
+    title: Path | None = None
+    """The folder of the library that the test has opened."""
 
     @property
     def home(self):
-        return Home(self.folder, self.folder / "models")
+        return Home(self.folder, self.folder / "models", self.title)
 
     @property
     def environment(self):

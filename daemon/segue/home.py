@@ -29,6 +29,8 @@ class Home:
     folder: Path
     models: Path
     """Where models that were supplied by hand are looked for."""
+    title: Path | None = None
+    """The folder that a title's library is kept in, in place of this one."""
 
     @classmethod
     def of_user(cls) -> "Home":
@@ -44,7 +46,7 @@ class Home:
 
     @property
     def library(self) -> Path:
-        return self.folder / "library"
+        return (self.title or self.folder) / "library"
 
     @property
     def watched(self) -> Path:
@@ -52,7 +54,8 @@ class Home:
 
     @property
     def stills(self) -> Path:
-        return self.folder / "stills"
+        """Hidden in a title's folder, which may lie in a bin."""
+        return self.title / ".stills" if self.title else self.folder / "stills"
 
     @property
     def bridges(self) -> Path:

@@ -36,6 +36,12 @@ export function move(tiles) {
   next?.scrollIntoView({ block: "nearest" });
 }
 
+export function offerLibraries({ current, known }) {
+  const options = ["", ...known].map((value) => element("option", { value, defaultSelected: value === current }, value || "Default library"));
+  $("#title").replaceChildren(...options);
+  $("#title").hidden = !known.length;
+}
+
 export function showFailures(failed) {
   $("#failures").replaceChildren(...failed.map(({ path, reason }) => element("li", {}, `${path && `${path}: `}${reason}.`)));
 }
@@ -78,6 +84,11 @@ async function showFrame() {
 
 slider.oninput = guarded(showFrame);
 $("#words").oninput = guarded(() => browse());
+$("#title").onchange = guarded(({ target }) => {
+  const folder = target.value;
+  target.value = target.querySelector("[selected]").value; // until the daemon says otherwise
+  return call("ChooseLibrary", { action: "open", folder });
+});
 $("#more").onclick = guarded(() => browse(true));
 $("#add").onsubmit = guarded(async (event) => {
   event.preventDefault();

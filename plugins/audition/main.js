@@ -109,6 +109,8 @@ function follow(before) {
   const hasChanged = (field) => JSON.stringify(before[field]) !== JSON.stringify(daemon[field]);
   // Other changes to the audition are the answers to this page's own calls.
   const isNew = before.audition?.id !== daemon.audition?.id;
+  if (before.libraries && before.libraries.current !== daemon.libraries.current) return location.reload();
+  if (hasChanged("libraries")) library.offerLibraries(daemon.libraries);
   if (hasChanged("kinds")) choices.offerKinds(daemon.kinds);
   if (hasChanged("notice") || isNew) say(daemon.notice, true);
   if (hasChanged("failed")) library.showFailures(daemon.failed);

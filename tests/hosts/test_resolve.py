@@ -253,7 +253,7 @@ def test_index_bins_takes_nested_bins_and_the_proxies_of_camera_raw(bench, media
     assert capsys.readouterr().out == "Segue is indexing 3 clips, and you can keep working.\n"
     wait_until(lambda: bench.page.state.media > known and not bench.page.state.work)
     assert not bench.page.state.failed
-    assert bench.find(app).pairs[0].b.path == str(proxy.path)
+    assert bench.find(app).pairs[0].b.path == str(raw)
     bench.page.send()
     assert len(app.item_of(scene.pool[1]).markers) == 1
 

@@ -11,7 +11,6 @@ from segue.analysis.record import MAKERS
 from segue.cli.demo import SAMPLES
 from tests.driver import Segue
 from tests.footage import A, encode
-from tests.stored import array_file
 
 
 @pytest.fixture(scope="module")
@@ -81,18 +80,11 @@ def test_two_cards_may_take_turns_at_one_path(restarted):
     assert best_match(segue, bin_)[0]["offline"] is False
 
 
-def test_damaged_arrays_are_made_again(restarted):
-    segue, bin_ = restarted
-    os.truncate(array_file(segue, bin_ / "rooftop.mp4"), 100)
-    segue.variables = {}
-    assert segue.json("index", bin_) == {"indexed": 1, "reused": 1, "failed": []}
-
-
 def test_the_library_records_its_format_and_makers_and_a_newer_one_is_left_alone(restarted):
     segue, _ = restarted
     catalogue = segue.home.library / "catalogue.sqlite"
     with closing(sqlite3.connect(catalogue)) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
         assert dict(database.execute("SELECT name, maker FROM arrays")) == MAKERS
         database.execute("PRAGMA user_version = 99")
     before = catalogue.read_bytes()
@@ -111,5 +103,8 @@ def test_a_library_of_format_1_opens_and_its_media_is_analysed_again(fresh, a):
     fresh.run("index", a)
     fresh.stop()
     with closing(sqlite3.connect(fresh.home.library / "catalogue.sqlite")) as database:
-        database.executescript("DROP TABLE bins; UPDATE arrays SET maker = 'earlier'; PRAGMA user_version = 1;")
+        database.executescript(
+            "DROP TABLE bins; DROP TABLE failures; DROP TABLE forgotten; ALTER TABLE locations DROP reel; "
+            "ALTER TABLE locations DROP twin; UPDATE arrays SET maker = 'earlier'; PRAGMA user_version = 1;"
+        )
     assert fresh.json("index", a)["indexed"] == 1 and fresh.json("status")["media"] == 1

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from segue import __version__
-from segue.cli import report, setup
+from segue.cli import report, setup, storage
 from segue.cli.client import connect, stop_daemon
 from segue.cli.demo import run_demo
 from segue.cli.exports import Destinations
@@ -44,18 +44,28 @@ def segue() -> None:
     """Segue finds match cuts. Try `segue demo`."""
 
 
-for command in (setup.install, setup.uninstall, setup.doctor, setup.bundle):
+for command in (
+    setup.install,
+    setup.uninstall,
+    setup.doctor,
+    setup.bundle,
+    storage.bins,
+    storage.forget,
+    storage.library,
+):
     segue.add_command(command)
 
 
 @segue.command()
 @click.argument("paths", nargs=-1, required=True, type=PATH)
+@click.option("--watch", is_flag=True, help="Keep these folders indexed from now on.")
 @click.option("--cluster", default="", metavar="ADDRESS", help="Analyse on the Dask cluster with this scheduler.")
 @json_option
-def index(paths: tuple[Path, ...], cluster: str, as_json: bool) -> int:
+def index(paths: tuple[Path, ...], watch: bool, cluster: str, as_json: bool) -> int:
     """Analyse files and folders, so that they can be searched."""
-    request = api.IndexRequest(paths=map(str, paths), cluster=cluster)
-    return _show(_stream("Index", request), report.print_index, as_json)
+    request = api.IndexRequest(paths=map(str, paths), cluster=cluster, watch=watch)
+    asides = ["What lands there from now on is indexed by itself. `segue bins` lists what is watched."] * watch
+    return _show(_stream("Index", request), report.print_index, as_json, asides)
 
 
 @segue.command()

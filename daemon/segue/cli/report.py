@@ -1,5 +1,6 @@
 """Results as JSON for scripts, or as tables for people."""
 
+import datetime
 import json
 import re
 import sys
@@ -41,8 +42,10 @@ def print_index(result: api.IndexResult) -> None:
     if result.indexed or result.reused or result.failed:
         shared = f" ({result.taken_up} from the shared folder)" * bool(result.taken_up)
         print(f"{result.indexed} indexed, {result.reused} already known{shared}, {len(result.failed)} failed")
-    else:
+    elif not result.waiting:
         print("No media was found there.")
+    if result.waiting:
+        print(f"{result.waiting} still being copied, and left until whole")
 
 
 def print_shots(result: api.ShotsResult) -> None:
@@ -82,13 +85,41 @@ def print_mark(result: api.MarkResult) -> None:
         names = list(dict.fromkeys(clips))
         more = f" and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN)
         print(plain(f"{', '.join(names[:_NAMES_SHOWN])}{more}: {reason}."))
+    if result.note:
+        print(result.note)
 
 
 def print_status(status: api.StatusResponse) -> None:
     print(f"Segue {status.version}, process {status.pid}, gRPC at {status.grpc_address}, HTTP at {status.http_address}")
-    print(f"Library: {status.media} media, {status.offline} offline, in {plain(status.home)}")
+    print(f"Library: {status.media} media, {status.offline} offline, in {plain(status.library)}")
+    print(f"Disk: {_size(status.disk_bytes)} used, {_size(status.free_bytes)} free")
+    left = f", about {datetime.timedelta(seconds=round(status.seconds_left))} left" * bool(status.seconds_left)
+    print(f"Queue: {f'{status.queued} to index' if status.queued else 'empty'}{left}")
+    for work in status.work:
+        print(f"  {work.stage} {work.fraction:.0%}  {plain(work.activity)}")
+    print(f"Failures: {status.failures or 'none'}")
+    for failure in status.failed[:_NAMES_SHOWN]:
+        print(plain(f"  {failure.path}: {failure.reason}."))
+    if status.failures > _NAMES_SHOWN:
+        print(f"  and {status.failures - _NAMES_SHOWN} more, of which --json lists up to 100")
     print(f"Watched folder: {plain(status.watched_folder)}")
     print(f"Device: {status.device} ({status.precision})")
+
+
+def print_bins(response: api.BinsResponse) -> None:
+    rows = [
+        (plain(one.path), one.mode + ", offline" * one.offline, one.files, one.waiting, one.failed)
+        for one in response.bins
+    ]
+    problems = "\n".join(plain(f"{one.path}: {one.problem}.") for one in response.bins if one.problem)
+    note = problems if rows else "There are no bins yet. `segue index --watch FOLDER` makes one."
+    _print_table(("Bin", "State", "Files", "Waiting", "Failed"), rows, note)
+
+
+def _size(count: float) -> str:
+    from rich.filesize import decimal
+
+    return decimal(int(count))
 
 
 def _takes(match: api.Match) -> str:

@@ -35,11 +35,11 @@ class Corpus:
         self._outgoing: dict[str, tuple[CueIndex, set[Clip]]] = {
             name: (CueIndex(kind), set()) for name, kind in KINDS.items()
         }
-        self._catching_up = threading.Lock()
+        self._catching_up = threading.RLock()
         self._adding = threading.Lock()
         self._numbers: dict[str, int] = {}
         self._clips: list[Clip] = []
-        self._first_moments: dict[Clip, int] = {}
+        self._first_moments: dict[tuple[str, int], int] = {}
         self._clip_numbers, self._shots, self._seconds = Column(np.int32), Column(np.int32), Column(np.float32)
         self._embeddings, self._palettes = Column(np.int8), Column(np.int8)
         self._shot_embeddings, self._shot_seconds = Column(np.int8), Column(np.float32)
@@ -59,7 +59,7 @@ class Corpus:
         cues = {name: self.store.cues(kind, Reel(clip, record), Side.INCOMING) for name, kind in KINDS.items()}
         with self._adding:
             number, first = len(self._clips), len(self._shots.rows)
-            self._first_moments[clip] = first
+            self._first_moments[media.id, clip.edition] = first
             self._clips.append(clip)
             self._clip_numbers.append(np.full(len(shots), number))
             self._shots.append(shots + len(self._shot_embeddings.rows))
@@ -75,6 +75,12 @@ class Corpus:
                 index.add(self.moments_near(clip, cues[name]["frame"]), cues[name])
             self._numbers[media.id] = number
 
+    def remove(self, media_id: str) -> None:
+        """Its cues leave the disk. Its rows stay in memory, like those of media that has been replaced."""
+        with self._catching_up:
+            self._numbers.pop(media_id, None)
+            self.store.remove(media_id)
+
     def index(
         self, kind: Kind, side: Side, open_record: OpenRecord, media_ids: Iterable[str] | None = None
     ) -> CueIndex:
@@ -82,9 +88,9 @@ class Corpus:
         if side is Side.INCOMING:
             return self._incoming[kind.name]
         index, added = self._outgoing[kind.name]
-        for clip in map(self.clip, self.media_ids() if media_ids is None else media_ids):
+        for clip in self.clips(media_ids):
             with self._catching_up:
-                if clip in added:
+                if clip in added or clip.media.id not in self:
                     continue
                 try:
                     with open_record(clip.media.id) as record:
@@ -99,15 +105,17 @@ class Corpus:
     def media_ids(self) -> list[str]:
         return list(self._numbers)
 
+    def clips(self, media_ids: Iterable[str] | None = None) -> list[Clip]:
+        """Of that media or of all, but for any that has been removed meanwhile."""
+        return [self._clips[number] for number in self._numbers_of(media_ids)]
+
     def clip(self, media_id: str) -> Clip:
         return self._clips[self._numbers[media_id]]
 
     def moments_near(self, clip: Clip, frames: Integers) -> Integers:
         """-1 where the shot has none, or the clip is not the library's."""
-        nearest = clip.moments_near(frames)
-        return np.where(
-            (nearest < 0) | (clip not in self._first_moments), -1, nearest + self._first_moments.get(clip, 0)
-        )
+        nearest, first = clip.moments_near(frames), self._first_moments.get((clip.media.id, clip.edition))
+        return np.full_like(nearest, -1) if first is None else np.where(nearest < 0, -1, nearest + first)
 
     def moment_near(self, point: Point) -> int:
         return int(self.moments_near(point.clip, np.array([point.frame]))[0])
@@ -130,7 +138,7 @@ class Corpus:
         """Which belong to that media, or to any that has not been replaced. None if that is all of them."""
         if media_ids is None and len(self._clips) == len(self):
             return None
-        numbers = [self._numbers[one] for one in (self.media_ids() if media_ids is None else media_ids)]
+        numbers = self._numbers_of(media_ids)
         wanted = np.zeros(len(self._clips), bool)
         wanted[numbers] = True
         return wanted[self._clip_numbers.rows[moments]]
@@ -141,6 +149,10 @@ class Corpus:
             self._shot_embeddings.rows[self.shots(moments)] * _EMBEDDING_STEP,
             self._palettes.rows[moments] * _PALETTE_STEP,
         )
+
+    def _numbers_of(self, media_ids: Iterable[str] | None) -> list[int]:
+        numbers = map(self._numbers.get, self.media_ids() if media_ids is None else media_ids)
+        return [number for number in numbers if number is not None]
 
 
 def _packed(rows: Floats, step: np.float32) -> Floats:

@@ -4,8 +4,6 @@ import contextlib
 import hashlib
 import shutil
 import uuid
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,6 +17,7 @@ from segue.matching.kinds import KINDS
 from segue.matching.reel import Reel
 
 _FRAMES_AT_ONCE = 256
+_DRAFT = "draft-"
 _PACKAGE = Path(__file__).parent.parent
 
 
@@ -27,30 +26,36 @@ class CueStore:
 
     def __init__(self, folder: Path | None) -> None:
         sources = sorted(path for name in ("analysis", "matching") for path in (_PACKAGE / name).glob("*.py"))
+        sources += sorted((_PACKAGE / "analysis" / "weights").glob("subjects.*"))
         self._folder = folder and folder / hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
         if self._folder:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             for stale in set(self._folder.parent.iterdir()) - {self._folder}:
                 shutil.rmtree(stale, ignore_errors=True)
+            for draft in self._folder.glob(f"{_DRAFT}*"):
+                draft.unlink()
 
     def cues(self, kind: Kind, reel: Reel, side: Side) -> Array:
         """Rows of a `frame`, a `vector` and a `detail`."""
         if self._folder is None:
             return _worked_out(kind, reel, side)
         path = self._folder / f"{reel.clip.media.id}.{side.value}.npz"
-        with (
-            contextlib.suppress(OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile, zlib.error),
-            np.load(path) as kept,
-        ):
+        # A damaged ZIP or NumPy header can raise nearly anything.
+        with contextlib.suppress(Exception), path.open("rb") as file, np.load(file) as kept:
             if kept["edition"] == reel.record.edition:
                 return kept[kind.name]
         made = {name: _worked_out(one, reel, side) for name, one in KINDS.items()}
-        draft = path.with_name(f"{uuid.uuid4().hex}.npz")
+        draft = path.with_name(f"{_DRAFT}{uuid.uuid4().hex}.npz")
         with contextlib.suppress(OSError):  # a full disk only costs the time to work them out again
             np.savez_compressed(draft, allow_pickle=False, edition=reel.record.edition, **made)
             draft.replace(path)
         draft.unlink(missing_ok=True)
         return made[kind.name]
+
+    def remove(self, media_id: str) -> None:
+        if self._folder:
+            for side in Side:
+                (self._folder / f"{media_id}.{side.value}.npz").unlink(missing_ok=True)
 
 
 def usable_frames(reel: Reel, frames: Integers, side: Side) -> Integers:

@@ -1,4 +1,4 @@
-"""The daemon's life, from opening the library to its last call."""
+"""The daemon's life, from its first call to its last."""
 
 import asyncio
 import contextlib
@@ -10,21 +10,11 @@ from segue.home import Endpoint, Home
 from segue.service import gateway, rpc
 from segue.service.access import Access
 from segue.service.calls import bind_calls
-from segue.service.desk import Desk
-from segue.service.engine import Engine
-from segue.service.handlers.auditions import Auditions
-from segue.service.handlers.backlog import Backlog
-from segue.service.handlers.browsing import Browsing
-from segue.service.handlers.marks import Marks
-from segue.service.handlers.page import Page
-from segue.service.handlers.pictures import Pictures
-from segue.service.handlers.process import Process
-from segue.service.handlers.searches import Searches
-from segue.service.layers import Layers
-from segue.service.mailbox import Mailbox
 from segue.service.pool import Pool
+from segue.service.suite import open_suite
 from segue.service.supervisor import Supervisor
-from segue.service.watched import WatchedFolder
+from segue.service.switchboard import Switchboard
+from segue.service.titles import Titles
 
 _GRACE_SECONDS = 0.5
 _HOME_CHECK_SECONDS = 2
@@ -41,22 +31,17 @@ async def serve(home: Home, port: int, supervisor: Supervisor, workers: int) -> 
         signal.signal(number, stop)
     # Without its supervisor the daemon can start no worker. The next command starts a whole new one.
     supervisor.when_ended(stop)
-    access, desk = Access(), Desk()
+    access, titles, pool = Access(), Titles(home), Pool(supervisor, workers)
     server, grpc_address = rpc.bind(access, port)
     listener, http_address = gateway.bind()
     endpoint = Endpoint(os.getpid(), grpc_address, http_address, access.token, __version__)
-    engine = Engine(home, Pool(supervisor, workers))
-    layers = Layers(engine.pool)
-    auditions, marks = Auditions(engine, layers, desk), Marks(engine, layers, desk)
-    backlog = Backlog(engine.indexer, auditions)
-    page = Page(engine, desk, backlog, access, http_address)
-    others = Searches(engine), Browsing(engine), Pictures(engine, access), Process(engine, endpoint, stop)
-    calls = bind_calls([auditions, marks, backlog, page, *others])
+    board = Switchboard(titles, lambda chosen: open_suite(chosen, pool, access, endpoint, titles.listed), stop)
+    calls = bind_calls([board])
     front = gateway.Gateway(listener, access, calls)
     await rpc.start(server, calls)
     await front.start()
-    watched = WatchedFolder(home.watched, marks, Mailbox(home.watched, auditions, page, engine.pool))
-    watching = asyncio.ensure_future(watched.run())
+    await board.look()
+    looking = asyncio.ensure_future(board.keep_looking())
     home.publish(endpoint)
     try:
         # If its folder is deleted, nobody can reach this daemon to stop it, and the next command starts another.
@@ -66,7 +51,6 @@ async def serve(home: Home, port: int, supervisor: Supervisor, workers: int) -> 
     finally:
         if home.endpoint() == endpoint:
             home.endpoint_file.unlink()
-        watching.cancel()
+        looking.cancel()
         await asyncio.gather(server.stop(_GRACE_SECONDS), front.stop())
-        engine.indexer.close()
-        await engine.analyser.close()
+        await board.close()

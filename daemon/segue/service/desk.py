@@ -41,6 +41,10 @@ class Desk:
         self._pages, self._page_left, self._page_called = 0, -float("inf"), -float("inf")
         self._news = asyncio.Event()
 
+    def clear(self) -> None:
+        self.choices, self._sitting = api.FindAtPlayheadRequest(), None
+        self.notify("")
+
     def choose(self, request: api.FindAtPlayheadRequest) -> None:
         """A region belongs to its frame and `top` to its list. The page asks for exact frames, so no bridge waits."""
         self.choices = api.FindAtPlayheadRequest()

@@ -6,6 +6,7 @@ from pathlib import Path
 from segue.errors import MediaError, OutOfRangeError
 from segue.home import Home
 from segue.library.catalogue import Library
+from segue.library.verdicts import Verdicts
 from segue.matching.clip import Clip
 from segue.matching.corpus import Corpus
 from segue.matching.find import Search
@@ -14,7 +15,10 @@ from segue.matching.match import Answer, Query, Wish
 from segue.matching.scope import Scope
 from segue.media.scan import existing_file
 from segue.service.analyser import Analyser
-from segue.service.indexer import Indexer, OnProgress, Outcome
+from segue.service.indexer import Indexer
+from segue.service.indexing.intake import Works
+from segue.service.indexing.outcome import OnProgress, Outcome, Purpose
+from segue.service.indexing.stock import Stock
 from segue.service.pool import Pool
 from segue.service.results import Results
 from segue.service.shelf import Shelf
@@ -25,19 +29,26 @@ MOST_RESULTS = 500
 
 
 class Engine:
-    def __init__(self, home: Home, pool: Pool) -> None:
-        self.home, self.pool = home, pool
-        self.library, self.corpus = Library(home.library), Corpus(home.library / "cues")
-        self.analyser = Analyser(home, pool)
-        self.indexer = Indexer(self.library, self.corpus, self.analyser)
-        self.shelf = Shelf(self.library, self.corpus, home.stills)
+    def __init__(self, home: Home, pool: Pool, library: Library, verdicts: Verdicts) -> None:
+        self.home, self.pool, self.library, self.verdicts = home, pool, library, verdicts
+        self.corpus = Corpus(home.library / "cues")
+        self.stock, self.analyser = Stock(library, self.corpus), Analyser(home, pool)
+        self.indexer = Indexer(Works(library, self.corpus, self.stock, self.analyser, pool))
+        self.shelf = Shelf(library.places, self.corpus, self.stock, home.stills)
+
+    async def close(self) -> None:
+        await self.indexer.close()
+        await self.analyser.close()
 
     async def index_one(self, named: Path, on_progress: OnProgress) -> tuple[Clip, Outcome]:
+        offline, _ = await self.indexer.offline([named])
+        if media_id := offline.get(named):
+            return self.shelf.clip(media_id, named), Outcome(media_ids=offline)
         path = await asyncio.to_thread(existing_file, named)
-        outcome = await self.indexer.index([path], on_progress, for_query=True)
+        outcome = await self.indexer.index([path], on_progress, Purpose.QUERY)
         if path not in outcome.media_ids:
-            raise MediaError(f"{path}: {outcome.failures[path]}.")
-        return self.corpus.clip(outcome.media_ids[path]), outcome
+            raise MediaError(f"{path}: {outcome.failures.get(path, 'it is part of the library itself')}.")
+        return self.shelf.clip(outcome.media_ids[path], path), outcome
 
     def matches(self, query: Query, wish: Wish, scope: Scope, results: Results) -> Answer:
         return Search(self.corpus, query, wish, scope, self.shelf.arrays, results.is_listable).run()

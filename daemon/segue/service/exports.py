@@ -9,7 +9,7 @@ from segue.matching.clip import Side
 from segue.matching.match import Match
 from segue.matching.scope import Scope
 from segue.seal import sealed_video
-from segue.service.indexer import OnProgress
+from segue.service.indexing.outcome import OnProgress
 from segue.service.jobs import DrawPreview, DrawSheet, Run
 from segue.service.pool import Lane, Pool
 from segue.service.results import Results

@@ -3,282 +3,167 @@
 import asyncio
 import contextlib
 import functools
-import logging
-import os
-import weakref
-import zipfile
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+import threading
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from segue.analysis.grade import Grade, Lut, lut_digest
-from segue.analysis.record import LUT, MAKERS
-from segue.errors import MediaError, NotMediaError, WrongCallError, unreadable
-from segue.library.arrayfile import ArrayReader
-from segue.library.catalogue import Library, Media
-from segue.matching.corpus import Corpus
+from segue.errors import WrongCallError
+from segue.library.places import is_away, within
 from segue.media.identity import Stamp, fingerprint
-from segue.media.scan import Listing, list_media
-from segue.service.analyser import Analyser, NewFile, Route
-from segue.service.jobs import Report
-from segue.service.luts import Fault, LutFinder
+from segue.media.scan import existing_file
+from segue.service.analyser import NewFile, Route
+from segue.service.indexing.intake import Intake, Works
+from segue.service.indexing.outcome import OnProgress, Outcome, Purpose
+from segue.service.indexing.pace import settling_seconds
+from segue.service.indexing.queue import Batch
+from segue.service.indexing.survey import Survey
 from segue.service.pool import Lane
 
-_HASHING_SHARE = 0.05
-# A query that names more new files than this is a bin's worth of work, and queues like one.
+# A query that names more new files than this is a bin's worth of work, and shares the bins' workers.
 _FEW_FILES = 8
-
-OnProgress = Callable[[str, str, float], None]
-"""Takes the stage, the activity and the share done."""
-
-
-@dataclass
-class Outcome:
-    media_ids: dict[Path, str] = field(default_factory=dict)
-    """Every file that can now be searched."""
-    decoded: set[Path] = field(default_factory=set)
-    taken_up: set[Path] = field(default_factory=set)
-    failures: dict[Path, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class _NewFile(NewFile):
-    must_be_media: bool
-
-
-@dataclass
-class _Run:
-    route: Route
-    outcome: Outcome
-    on_progress: OnProgress
-    luts: LutFinder
-    costs: dict[_NewFile, float] = field(default_factory=dict)
-
-
-class _Tally:
-    """One stage's progress over all its files."""
-
-    def __init__(self, stage: str, costs: dict[_NewFile, float], on_progress: OnProgress) -> None:
-        self._stage, self._costs, self._on_progress = stage, costs, on_progress
-        self._shares = dict.fromkeys(costs, 0.0)
-        self._done, self._total = 0.0, sum(costs.values())
-
-    def advance(self, file: _NewFile, share: float) -> None:
-        gain = max(share - self._shares[file], 0)
-        self._shares[file] += gain
-        self._done += gain * self._costs[file]
-        self._on_progress(self._stage, file.path.name, min(self._done / self._total, 1))
 
 
 class Indexer:
-    def __init__(self, library: Library, corpus: Corpus, analyser: Analyser) -> None:
-        self._library, self._corpus, self._analyser = library, corpus, analyser
-        self._turns: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
-        self._is_closed = False
-        self._under_way: dict[object, tuple[str, str, float]] = {}
-        self._loading = asyncio.ensure_future(asyncio.to_thread(self._load_corpus))
+    def __init__(self, works: Works) -> None:
+        self._works, self._library, self._corpus, self.queue = works, works.library, works.corpus, works.queue
+        self._closing = threading.Event()
+        self._loading = asyncio.ensure_future(asyncio.to_thread(works.stock.load, self._closing))
 
-    def close(self) -> None:
-        self._is_closed = True
+    async def close(self) -> None:
+        self._closing.set()
+        await asyncio.wait([self._loading])
 
     async def loaded(self) -> None:
         await asyncio.shield(self._loading)
 
     def under_way(self) -> list[tuple[str, str, float]]:
         """The last progress of each call that is indexing."""
-        return [*self._under_way.values(), *[("loading", "the library", 0.0)] * (not self._loading.done())]
+        return [*self.queue.under_way(), *[("loading", "the library", 0.0)] * (not self._loading.done())]
+
+    def is_keeping(self, media_id: str) -> bool:
+        return media_id in self._works.turns
+
+    async def favour(self, paths: Iterable[Path]) -> None:
+        """They are the open timeline's, and go ahead of the other files that wait."""
+        self.queue.favour(await asyncio.to_thread(_files_among, paths))
 
     async def recognise(self, paths: Collection[Path]) -> dict[Path, tuple[str, Path]]:
         """The id and the library's path of those that it knows, offline ones too. Known paths are taken on trust."""
         await self.loaded()
         return await asyncio.to_thread(self._recognise, paths) if paths else {}
 
+    async def offline(self, paths: Sequence[Path]) -> tuple[dict[Path, str], list[Path]]:
+        """The media that was last seen at or under those that are not there now, and then the other paths."""
+        await self.loaded()
+        return await asyncio.to_thread(self._offline, paths) if paths else ({}, [])
+
     async def index_first_readable(
-        self, choices: Sequence[Sequence[Path]], on_progress: OnProgress, for_query: bool = True
+        self, choices: Sequence[Sequence[Path]], on_progress: OnProgress, purpose: Purpose = Purpose.QUERY
     ) -> Outcome:
-        """Of each original and its proxy, the first that is here and can be read. What is not here is no failure."""
-        outcome = Outcome()
-        here = await asyncio.to_thread(lambda: [[p.resolve() for p in one if _is_file(p)] for one in choices])
+        """Of each original and its proxy, the first that is here and can be searched, if need be through the other.
+
+        What is not here is no failure.
+        """
+        await self.loaded()
+        outcome, here = Outcome(), await asyncio.to_thread(lambda: list(map(_files_among, choices)))
         while here := [paths for paths in here if paths]:
-            tried = await self.index([paths[0] for paths in here], on_progress, for_query)
-            outcome.media_ids |= tried.media_ids
+            firsts = dict.fromkeys(paths[0] for paths in here)
+            links = await asyncio.to_thread(self._links, here)
+            tried = await self.index(firsts, on_progress, purpose, links=links)
+            outcome.media_ids |= {path: tried.media_ids[path] for path in firsts if path in tried.media_ids}
             replaced = {paths[0] for paths in here if paths[0] not in tried.media_ids and paths[1:]}
-            outcome.failures |= {path: reason for path, reason in tried.failures.items() if path not in replaced}
+            passed_over = replaced | (set(links.values()) - firsts.keys())
+            outcome.failures |= {path: reason for path, reason in tried.failures.items() if path not in passed_over}
             here = [paths[1:] for paths in here if paths[0] in replaced]
         return outcome
 
     async def index(
-        self, paths: Iterable[Path], on_progress: OnProgress, for_query: bool, cluster: str = ""
+        self,
+        paths: Collection[Path],
+        on_progress: OnProgress,
+        purpose: Purpose,
+        cluster: str = "",
+        links: Mapping[Path, Path] = {},
     ) -> Outcome:
+        """`links` gives the proxy that a host has attached to an original."""
         await self.loaded()
-        outcome = Outcome()
-        listing = await asyncio.to_thread(list_media, paths)
-        luts = await asyncio.to_thread(self._lut_finder, listing.bins)
-        new_files = await asyncio.to_thread(self._survey, listing, luts, outcome)
-
-        def report(stage: str, activity: str, fraction: float) -> None:
-            self._under_way[report] = stage, activity, fraction
-            on_progress(stage, activity, fraction)
-
-        lane = Lane.QUERY if for_query and len(new_files) <= _FEW_FILES else Lane.BULK
-        run = _Run(Route(lane, cluster), outcome, report, luts)
-        try:
-            # All are probed first: their costs give the time left, and a file without a picture is never read through.
-            await self._for_each(run, "probing", dict.fromkeys(new_files, 1.0), self._probe)
-            await self._for_each(run, "indexing", run.costs, self._take_in)
-        finally:
-            self._under_way.pop(report, None)
-        for path, media_id in outcome.media_ids.items():
-            if defect := self._corpus.clip(media_id).media.info.defect:
-                outcome.failures[path] = defect
+        started, spares = time.monotonic(), set(links.values()).difference(paths)
+        survey = await asyncio.to_thread(self._survey, [*paths, *spares], purpose)
+        outcome, is_query = survey.outcome, purpose is Purpose.QUERY
+        is_seen_to = within([*self.queue.claimed(), *self._library.bins.standing()] * is_query)
+        with self.queue.claiming([] if is_query else [*survey.listing.bins, *survey.listing.named]):
+            unknown = await asyncio.to_thread(survey.unknown, is_seen_to)
+            outcome.seconds_to_scan = time.monotonic() - started
+            # To sample many files takes a while, in which a search must know that they are to come.
+            with self.queue.holding(
+                Batch(unknown if len(unknown) > _FEW_FILES else (), Route(Lane.BULK), False, on_progress)
+            ):
+                files = await asyncio.to_thread(survey.new_files, unknown)
+            route = Route(Lane.QUERY if is_query and len(files) <= _FEW_FILES else Lane.BULK, cluster)
+            with self.queue.holding(batch := Batch((file.path for file in files), route, is_query, on_progress)):
+                if files and purpose is Purpose.UPKEEP:
+                    await asyncio.sleep(settling_seconds())
+                    settled = await asyncio.to_thread(lambda: list(filter(_has_settled, files)))
+                    outcome.waiting |= {file.path for file in set(files).difference(settled)}
+                    files = settled
+                if files:
+                    await Intake(self._works, survey, batch).run(files, links, spares)
+        await asyncio.to_thread(survey.note_defects)
         return outcome
 
-    def _load_corpus(self) -> None:
-        for media in self._library.all_media():
-            if self._is_closed:
-                return
-            if {name: maker for name, maker in self._library.makers(media.id).items() if name != LUT} != MAKERS:
-                continue
-            try:
-                self._add_to_corpus(media)
-            except Exception:
-                logging.exception("The arrays of %s are damaged. Indexing its file will make them again.", media.id)
+    async def unindexed(self, folder: Path) -> set[Path]:
+        """The new files in it, of which it opens no video."""
+        await self.loaded()
+        survey = await asyncio.to_thread(self._survey, [folder], Purpose.UPKEEP)
+        await asyncio.to_thread(survey.unknown, lambda _: True)
+        return survey.outcome.waiting
 
-    def _add_to_corpus(self, media: Media) -> None:
-        with self._library.arrays(media.id) as record:
-            self._corpus.add(media, record)
+    def _survey(self, paths: Iterable[Path], purpose: Purpose) -> Survey:
+        return Survey(self._library, self._corpus, self._works.stock, paths, purpose)
+
+    def _links(self, choices: Iterable[Sequence[Path]]) -> dict[Path, Path]:
+        """Of the originals that are new."""
+
+        def is_known(path: Path) -> bool:
+            places = self._library.places
+            return any(one.media_id in self._corpus and places.holds(one) for one in places.seen_at(path))
+
+        return {paths[0]: paths[1] for paths in choices if paths[1:] and not is_known(paths[0])}
+
+    def _offline(self, paths: Sequence[Path]) -> tuple[dict[Path, str], list[Path]]:
+        media_ids, others, latest = dict[Path, str](), [], functools.cache(self._library.places.latest)
+        for path in paths:
+            seen = filter(within([path, path.resolve()]), latest()) if is_away(path) else ()
+            found = {Path(one): latest()[one].media_id for one in seen if latest()[one].media_id in self._corpus}
+            media_ids |= found
+            others += [path] * (not found)
+        return media_ids, others
 
     def _recognise(self, paths: Collection[Path]) -> dict[Path, tuple[str, Path]]:
-        seen, stamps, known = self._library.last_seen(), functools.cache(self._library.stamps), {}
+        places, known = self._library.places, {}
+        stamps = functools.cache(lambda: {place.stamp for place in places.all()})
         for path in paths:
             with contextlib.suppress(OSError, ValueError, WrongCallError):
-                real = path if str(path) in seen else path.resolve()
-                if str(real) not in seen and Stamp.of(real) in stamps():  # it may have been moved
-                    self._survey(list_media([real]), self._lut_finder(), moved := Outcome())
-                    seen |= {str(place): media_id for place, media_id in moved.media_ids.items()}
-                if (media_id := seen.get(str(real))) and media_id in self._corpus:
-                    known[path] = media_id, real
+                real = path if places.seen_at(path) else next(iter(_files_among([path])), path.resolve())
+                if not places.seen_at(real) and Stamp.of(real) in stamps():  # it may have been moved
+                    (survey := self._survey([real], Purpose.QUERY)).new_files(survey.unknown())
+                if (seen := places.seen_at(real)) and seen[-1].media_id in self._corpus:
+                    known[path] = seen[-1].media_id, real
         return known
 
-    def _lut_finder(self, new_bins: Iterable[Path] = ()) -> LutFinder:
-        """Bins are remembered, so that a clip gets the same LUT when it is named alone."""
-        for folder in new_bins:
-            with contextlib.suppress(UnicodeEncodeError):  # each of its files is reported
-                self._library.add_bin(folder)
-        return LutFinder(self._library.bins())
 
-    def _offer(self, media_id: str, path: Path, luts: LutFinder) -> Lut | Fault | None:
-        others = [copy for copy in self._library.copies(media_id) if copy != path and self._holds(copy, media_id)]
-        return luts.for_copies([path, *others])
-
-    def _holds(self, path: Path, media_id: str) -> bool:
-        try:
-            return self._library.id_at(path, Stamp.of(path)) == media_id
-        except OSError:
-            return False
-
-    def _is_current(self, media_id: str, offer: Lut | Fault | None, outcome: Outcome) -> bool:
-        """Whether it is searchable, with the LUT that it should have. A fault that bears on it goes in `outcome`."""
-        if media_id not in self._corpus:
-            return False
-        wanted = None
-        if offer:
-            try:
-                with self._library.arrays(media_id) as record:
-                    flatness = Grade.read(record).flatness
-            except (OSError, zipfile.BadZipFile):
-                return False
-            if offer.suits(flatness) and isinstance(offer, Fault):
-                outcome.failures[offer.path] = offer.reason
-            elif offer.suits(flatness) and isinstance(offer, Lut):
-                wanted = lut_digest(offer.table)
-        return self._library.makers(media_id).get(LUT) == wanted
-
-    def _survey(self, listing: Listing, luts: LutFinder, outcome: Outcome) -> list[_NewFile]:
-        """Settle the files that are known by their place or by their fingerprint, and give back the others."""
-        outcome.failures.update((path, str(unreadable(error))) for path, error in listing.unreadable.items())
-
-        def is_current(media_id: str | None, path: Path) -> bool:
-            return media_id is not None and self._is_current(media_id, self._offer(media_id, path, luts), outcome)
-
-        new_files = []
-        for path, must_be_media in listing.files.items():
-            try:
-                stamp = Stamp.of(path)
-                if not is_current(media_id := self._library.id_at(path, stamp), path):
-                    file = _NewFile(path, stamp, fingerprint(path, stamp), must_be_media)
-                    if not is_current(media_id := self._library.id_with_fingerprint(file.fingerprint), path):
-                        new_files.append(file)
-                        continue
-                    self._library.place(str(media_id), path, stamp, file.fingerprint)
-                outcome.media_ids[path] = str(media_id)
-            except UnicodeEncodeError:
-                outcome.failures[path] = "unreadable: its name is not valid Unicode. Rename it"
-            except OSError as error:
-                outcome.failures[path] = str(unreadable(error))
-        return new_files
-
-    async def _for_each(
-        self,
-        run: _Run,
-        stage: str,
-        costs: dict[_NewFile, float],
-        step: Callable[[_Run, _NewFile, Report], Awaitable[None]],
-    ) -> None:
-        remaining, tally = iter(costs), _Tally(stage, costs, run.on_progress)
-
-        async def work_through() -> None:
-            for file in remaining:
-                tally.advance(file, 0)
-                try:
-                    await step(run, file, functools.partial(tally.advance, file))
-                except MediaError as error:
-                    if file.must_be_media or not isinstance(error, NotMediaError):
-                        run.outcome.failures[file.path] = str(error)
-                tally.advance(file, 1)
-
-        at_once = await self._analyser.files_at_once(run.route)
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(min(at_once, len(costs))):
-                    group.create_task(work_through())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
-
-    async def _probe(self, run: _Run, file: _NewFile, _: Report) -> None:
-        run.costs[file] = (await self._analyser.claims(file, run.route)).cost
-
-    async def _take_in(self, run: _Run, file: _NewFile, report: Report) -> None:
-        media_id = await self._analyser.identify(file, run.route, lambda share: report(share * _HASHING_SHARE))
-        # Copies of one file, and two calls for one file, take turns, so that it is decoded once.
-        async with self._turns.setdefault(media_id, asyncio.Lock()):
-            with self._library.draft() as draft:
-                media, offer = None, await asyncio.to_thread(self._offer, media_id, file.path, run.luts)
-                if not await asyncio.to_thread(self._is_current, media_id, offer, run.outcome):
-                    lut = offer if isinstance(offer, Lut) else None
-                    analysis = await self._analyser.analyse(
-                        file, media_id, lut, draft, run.route, report, lambda what: run.on_progress("loading", what, 0)
-                    )
-                    media = Media(media_id, analysis.info)
-                    (run.outcome.decoded if analysis.was_decoded else run.outcome.taken_up).add(file.path)
-                keeping = asyncio.ensure_future(asyncio.to_thread(self._keep, file, media_id, media, draft))
-                try:
-                    await asyncio.shield(keeping)
-                finally:
-                    await asyncio.wait([keeping])  # a finished file is kept even if the call is cancelled now
-        if isinstance(offer, Fault):
-            await asyncio.to_thread(self._is_current, media_id, offer, run.outcome)
-        run.outcome.media_ids[file.path] = media_id
-
-    def _keep(self, file: _NewFile, media_id: str, analysed: Media | None, draft: Path) -> None:
-        file.check_unchanged()
-        if analysed:
-            with ArrayReader(draft) as record:
-                table = Grade.read(record).lut
-            self._library.add(analysed, draft, MAKERS | ({LUT: lut_digest(table)} if table else {}))
-            self._add_to_corpus(analysed)
-        self._library.place(media_id, file.path, file.stamp, file.fingerprint)
+def _has_settled(file: NewFile) -> bool:
+    """The samples are read again too, because a copy to a share can fill a file without changing its stamp."""
+    try:
+        return fingerprint(file.path, Stamp.of(file.path)) == file.fingerprint
+    except OSError:
+        return False
 
 
-def _is_file(path: Path) -> bool:
-    return path.is_absolute() and os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+def _files_among(paths: Iterable[Path]) -> list[Path]:
+    files = []
+    for path in paths:
+        with contextlib.suppress(WrongCallError, OSError):
+            files.append(existing_file(path))
+    return files

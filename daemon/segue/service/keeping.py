@@ -97,7 +97,7 @@ class Keeping:
         subject, timeline_rate, is_into = self._subject, self._timeline.rate, kept.pair.into
         outgoing, incoming = nudged(self._shelf, kept)
         asked, found, nudge = (incoming, outgoing, kept.nudge_b) if is_into else (outgoing, incoming, kept.nudge_a)
-        if asked.clip not in [point.clip for point in (subject.source, subject.still) if point]:
+        if asked.clip.media.id not in [point.clip.media.id for point in (subject.source, subject.still) if point]:
             raise WrongCallError("That cut is from another search, so press Find Match again.")
         cut = self._results.cut_between(outgoing, incoming, kept.pair)
         sides = (

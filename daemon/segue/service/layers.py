@@ -14,6 +14,7 @@ from segue.timeline.events import Event, Nature, layers_at
 
 _STILL_SUFFIXES = frozenset(".ai .bmp .exr .jpeg .jpg .png .psd .svg .tga .tif .tiff .webp".split())
 _MAY_BE_CLEAR = _STILL_SUFFIXES | {".avi", ".gif", ".mkv", ".mov", ".webm"}
+_REMEMBERED = 4096
 _LEAST_OPACITY = 0.9
 _LEAST_SHARE_OF_FRAME = 0.12
 
@@ -35,6 +36,9 @@ class Layers:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._covers: dict[tuple[Path, Stamp], tuple[int, float]] = {}
+
+    def clear(self) -> None:
+        self._covers.clear()
 
     async def under_playhead(self, timeline: OpenTimeline) -> Spot:
         """On a cut, or just past the last clip, that is the outgoing frame."""
@@ -58,6 +62,8 @@ class Layers:
         except (OSError, ValueError, MediaError):
             return is_upper and is_still
         pixels, opacity = self._covers[key]
+        if len(self._covers) > _REMEMBERED:
+            del self._covers[next(iter(self._covers))]
         is_logo = is_upper and is_still and 0 < event.share_per_pixel * pixels < _LEAST_SHARE_OF_FRAME
         return is_logo or opacity < _LEAST_OPACITY
 

@@ -1,15 +1,18 @@
 """Which .cube LUT a clip is offered."""
 
 import functools
+import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from segue.analysis.grade import FLAT_BESIDE_A_LUT, Lut
+from segue.analysis.grade import FLAT_BESIDE_A_LUT, Lut, lut_digest
 from segue.errors import MediaError, unreadable
 from segue.media.cube import read_cube
 from segue.media.identity import Stamp
 from segue.media.scan import may_have_picture
+
+digest_of = functools.lru_cache(16)(lut_digest)
 
 
 @dataclass(frozen=True)
@@ -36,22 +39,31 @@ class LutFinder:
 
     def __init__(self, bins: Collection[Path]) -> None:
         self._bins = bins
-        self._folder = functools.cache(_list)
+        self._folder, self._load = functools.cache(_list), functools.cache(_load)
+        self._for_clip, self._for_folder = functools.cache(self._find), functools.cache(self._find_shared)
 
     def for_copies(self, clips: Iterable[Path]) -> Lut | Fault | None:
-        """Copies of a clip share one analysis, so they must agree: a LUT of its own, or else the first by path."""
-        offers = filter(None, map(self._for_clip, sorted(clips)))
-        return min(offers, key=lambda offer: not offer.is_own, default=None)
+        """Copies of a clip share one analysis, so they must agree."""
+        return next(map(self._for_clip, self.by_claim(clips)), None)
 
-    def _for_clip(self, clip: Path) -> Lut | Fault | None:
-        own = self._folder(clip.parent).own
-        if path := own.get(clip.name.casefold()) or own.get(clip.stem.casefold()):
-            return _load(path, is_own=True)
-        top = max((depth for depth, folder in enumerate(clip.parents) if folder in self._bins), default=0)
-        for folder in clip.parents[: top + 1]:
+    def by_claim(self, clips: Iterable[Path]) -> list[Path]:
+        """Those that are offered one: first by a LUT of their own, and then by path."""
+        offers = {clip: offer for clip in clips if (offer := self._for_clip(clip))}
+        return sorted(offers, key=lambda clip: (not offers[clip].is_own, clip.parts))
+
+    def _find(self, clip: Path) -> Lut | Fault | None:
+        own = self._folder(folder := clip.parent).own
+        if own and (path := own.get(clip.name.casefold()) or own.get(clip.stem.casefold())):
+            return self._load(path, is_own=True)
+        return self._for_folder(folder)
+
+    def _find_shared(self, lowest: Path) -> Lut | Fault | None:
+        folders = [lowest, *lowest.parents]
+        top = max((depth for depth, folder in enumerate(folders) if folder in self._bins), default=0)
+        for folder in folders[: top + 1]:
             match self._folder(folder).shared:
                 case [path]:
-                    return _load(path, is_own=False)
+                    return self._load(path, is_own=False)
                 case [first, second, *others]:
                     names = f"{first.name}, {second.name}" + f" and {len(others)} more" * bool(others)
                     reason = (
@@ -64,11 +76,12 @@ class LutFinder:
 
 def _list(folder: Path) -> _Folder:
     try:
-        entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        names = [name for name in os.listdir(folder) if not name.startswith(".")]  # noqa: PTH208 (Paths are slow)
     except OSError:
         return _Folder({}, [])
-    luts = [path for path in entries if path.suffix.lower() == ".cube" and not path.is_dir()]
-    clips = {name.casefold() for path in entries if may_have_picture(path) for name in (path.name, path.stem)}
+    luts = [folder / name for name in sorted(names) if name.lower().endswith(".cube") and not (folder / name).is_dir()]
+    pictures = filter(may_have_picture, map(PurePath, names if luts else ()))
+    clips = {name.casefold() for path in pictures for name in (path.name, path.stem)}
     return _Folder(
         {path.stem.casefold(): path for path in luts}, [path for path in luts if path.stem.casefold() not in clips]
     )

@@ -1,5 +1,6 @@
 """Turning matches into what a client is given: positions, a timeline and a contact sheet."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +11,12 @@ import numpy as np
 from segue.analysis.grade import Grade
 from segue.arrays import Array
 from segue.errors import NotFoundError
-from segue.library.catalogue import Location, Presence
+from segue.library.places import Location, Presence
 from segue.matching.clip import Clip, Point, Side
 from segue.matching.match import Match
-from segue.service.indexer import Outcome
+from segue.media.info import MediaInfo
+from segue.service.indexer import Indexer
+from segue.service.indexing.outcome import Outcome
 from segue.service.jobs import Footage, Panel, Run, SheetRow
 from segue.service.shelf import Shelf
 from segue.timeline.markers import Cut, CutSide
@@ -26,14 +29,16 @@ class Results:
     """For one call. Media is named by the path that the call used for it, if any, and else by the library's."""
 
     def __init__(self, shelf: Shelf, *named: dict[Path, str], preferred: Mapping[str, Path] | None = None) -> None:
-        """`named` paths have just been checked, and `preferred` ones have not."""
-        self._shelf, self._preferred = shelf, preferred or {}
+        """Earlier `named` paths go before later ones, and those before the `preferred`."""
+        self._shelf, self._preferred = shelf, {one: [path] for one, path in (preferred or {}).items()}
         self.changed: dict[Path, str] = {}
         """Files that were left out because they are no longer what was indexed."""
         self._locations: dict[str, Location | None] = {}
-        for media_ids in named:
+        for media_ids in reversed(named):
+            paths = defaultdict(list)
             for path, media_id in media_ids.items():
-                self._locations.setdefault(media_id, Location(path, Presence.ONLINE))
+                paths[media_id].append(path)
+            self._preferred |= paths
 
     def is_listable(self, clip: Clip) -> bool:
         location = self._locate(clip.media.id)
@@ -44,7 +49,7 @@ class Results:
         return location is not None and location.presence is not Presence.CHANGED
 
     def position(self, point: Point) -> api.Position:
-        location, timecode = self._location(point), point.clip.media.info.clock.timecode(point.frame)
+        location, timecode = self._location(point), self._info(point).clock.timecode(point.frame)
         zoom, across, down, is_flopped = point.reframing
         return api.Position(
             path=str(location.path),
@@ -90,7 +95,7 @@ class Results:
                 (crop,), (thumbnail,) = (
                     record.rows(one, moment, moment + 1).tolist() for one in ("crops", "thumbnails")
                 )
-        path = None if location.is_offline else location.path
+        path = self._shelf.file_to_draw(media.id, location)
         return Footage(media.id, path, media.info.seekable, (crop[0], crop[1]), thumbnail, grade)
 
     def sheet_rows(self, matches: Sequence[Match]) -> list[SheetRow]:
@@ -105,7 +110,7 @@ class Results:
 
     def _locate(self, media_id: str) -> Location | None:
         if media_id not in self._locations:
-            self._locations[media_id] = self._shelf.locate(media_id, self._preferred.get(media_id))
+            self._locations[media_id] = self._shelf.locate(media_id, self._preferred.get(media_id, ()))
         return self._locations[media_id]
 
     def _location(self, point: Point) -> Location:
@@ -113,9 +118,11 @@ class Results:
             return location
         raise NotFoundError("That clip's file has been replaced by another, so search again.")
 
+    def _info(self, point: Point) -> MediaInfo:
+        return self._shelf.clip(point.clip.media.id, self._location(point).path).media.info
+
     def _side(self, point: Point) -> CutSide:
-        clip = point.clip
-        return CutSide(self._location(point).path, clip.media.info, point.frame, clip.shot_around(point.frame))
+        return CutSide(self._location(point).path, self._info(point), point.frame, point.clip.shot_around(point.frame))
 
     def _panel(self, point: Point, sketch: Array | None) -> Panel:
         label = self._side(point).label + (" (offline)" if self._location(point).is_offline else "")
@@ -125,11 +132,26 @@ class Results:
 
 def nudged(shelf: Shelf, cut: api.Cut) -> tuple[Point, Point]:
     a, b = cut.pair.a, cut.pair.b
-    return shelf.point(a.media_id, a.frame + cut.nudge_a), shelf.point(b.media_id, b.frame + cut.nudge_b)
+    return shelf.point(a.media_id, a.frame + cut.nudge_a, a.path), shelf.point(
+        b.media_id, b.frame + cut.nudge_b, b.path
+    )
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def work_under_way(indexer: Indexer) -> list[api.Progress]:
+    return [
+        api.Progress(stage=stage, activity=printable(activity), fraction=round(fraction, 3))
+        for stage, activity, fraction in indexer.under_way()
+    ]
+
+
+def with_coverage(note: str, coverage: api.Coverage) -> str:
+    whole = counted(coverage.searched + coverage.waiting, "clip")
+    shortfall = f"Searched {coverage.searched} of {whole}. The rest have yet to be indexed."
+    return f"{note} {shortfall}".strip() if coverage.waiting else note
 
 
 def failures(*outcomes: Outcome) -> list[api.Failure]:

@@ -12,9 +12,9 @@ from segue.hosts.open_timeline import OpenTimeline
 from segue.matching.scope import Scope
 from segue.media.scan import list_media
 from segue.service.engine import Engine
-from segue.service.indexer import OnProgress, Outcome
+from segue.service.indexing.outcome import OnProgress, Outcome, Purpose
 from segue.service.project import Project
-from segue.service.results import counted
+from segue.service.results import counted, with_coverage
 from segue.service.timeline_media import TimelineMedia, open_timeline_file
 from segue.timeline.events import Event, Nature
 from segue.timeline.marking import last_frame_time
@@ -33,14 +33,25 @@ async def scope_of(
         _files_and_timelines(within),
         _files_and_timelines(options.not_in),
     )
-    outcome = await engine.indexer.index(files, on_progress, for_query=True)
+    (offline, files), (left_out, other_files) = [await engine.indexer.offline(some) for some in (files, other_files)]
+    outcome = await engine.indexer.index(files, on_progress, Purpose.QUERY)
+    outcome.media_ids |= offline
     whole = dict.fromkeys(outcome.media_ids.values())
     selects, used = [await _shown(engine, paths, outcome, on_progress) for paths in (selects_files, used_files)]
     # What the library does not have cannot be offered, so it is not indexed just to be left out.
-    left_out = await engine.indexer.recognise((await asyncio.to_thread(list_media, other_files)).files)
-    used |= {media_id: [range(engine.corpus.clip(media_id).media.info.frames)] for media_id, _ in left_out.values()}
+    known = await engine.indexer.recognise((await asyncio.to_thread(list_media, other_files)).files)
+    unwanted = engine.corpus.clips([*left_out.values(), *(media_id for media_id, _ in known.values())])
+    used |= {clip.media.id: [range(clip.media.info.frames)] for clip in unwanted}
     only_in_part = {media_id: frames for media_id, frames in selects.items() if media_id not in whole}
     return Scope(dict.fromkeys([*whole, *selects]) if within else None, only_in_part, used, seconds), outcome
+
+
+def coverage_of(engine: Engine, scope: Scope, named: Outcome) -> api.Coverage:
+    """For before the search, so that it claims nothing that came in meanwhile."""
+    if scope.media is None:
+        waiting = len(engine.indexer.queue.waiting()) or len(engine.stock.damaged)
+        return api.Coverage(searched=len(engine.corpus), waiting=waiting)
+    return api.Coverage(searched=len(scope.media), waiting=len(named.waiting))
 
 
 async def host_scope(
@@ -56,7 +67,11 @@ async def host_scope(
     if not (choices.within or choices.whole_library):
         scope = dataclasses.replace(scope, media=project.searched)
     if project.unindexed and not choices.within:
-        notes.append(f"Not searched: {counted(project.unindexed, 'clip')} that Index Bins has yet to index.")
+        whole = f"{len(project.searched)} of the project's {len(project.searched) + project.unindexed}"
+        lacking = f"{counted(project.unindexed, 'clip')} that Index Bins has yet to index"
+        notes.append(f"Not searched: {lacking}. That leaves {whole}.")
+    if choices.within or choices.whole_library:
+        notes.append(with_coverage("", coverage_of(engine, scope, named)))
     if named.failures:
         notes.append(f"Not searched in full: {counted(len(named.failures), 'file')} that cannot be read.")
     if choices.unused_only and any(event.nature is Nature.UNDESCRIBED for event in timeline.events):

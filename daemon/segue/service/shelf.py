@@ -4,18 +4,23 @@ import asyncio
 import dataclasses
 import re
 import uuid
+from collections.abc import Collection
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from segue.errors import NotFoundError, OutOfRangeError, WrongCallError
 from segue.library.arrayfile import ArrayReader
-from segue.library.catalogue import Library, Location, Media, Presence
+from segue.library.catalogue import Media
+from segue.library.places import Location, Places, Presence
 from segue.matching.clip import Clip, Point
 from segue.matching.corpus import Corpus
 from segue.media.info import MediaInfo
+from segue.service.indexing.stock import Stock
 
 _MOST_STILLS = 40
 _STILL_NAME = re.compile(r"still-[0-9a-f]{32}\.png")
+_SOURCE = ".source"
 _PNG_ENDING = b"IEND\xaeB`\x82"
 _EXPORT_SECONDS, _POLL_SECONDS = 5, 0.02
 
@@ -28,31 +33,38 @@ class _Still:
 
 
 class Shelf:
-    def __init__(self, library: Library, corpus: Corpus, stills_folder: Path) -> None:
-        self._library, self._corpus, self.stills_folder = library, corpus, stills_folder
+    def __init__(self, places: Places, corpus: Corpus, stock: Stock, stills_folder: Path) -> None:
+        self._places, self._corpus, self._stock, self.stills_folder = places, corpus, stock, stills_folder
         self._stills: dict[str, _Still] = {}
 
-    def clip(self, media_id: str) -> Clip:
+    def clip(self, media_id: str, path: Path | str = "") -> Clip:
+        """With the timecode of the file at `path`, which may be the original or a proxy of the one analysed."""
         if media_id in self._stills:
             return self._stills[media_id].clip
         if media_id not in self._corpus:
             raise NotFoundError("That clip is no longer known to Segue, so search again.")
-        return self._corpus.clip(media_id)
+        clip, twin = self._corpus.clip(media_id), self._places.twin_at(path, media_id)
+        return dataclasses.replace(clip, media=Media(media_id, twin.info(clip.media.info))) if twin else clip
 
-    def point(self, media_id: str, frame: int) -> Point:
-        clip = self.clip(media_id)
+    def point(self, media_id: str, frame: int, path: Path | str = "") -> Point:
+        clip = self.clip(media_id, path)
         if not 0 <= frame < clip.media.info.frames:
             raise OutOfRangeError(f"The clip has no frames {'before its first' if frame < 0 else 'past its last'}.")
         return Point(clip, frame)
 
-    def arrays(self, media_id: str) -> ArrayReader:
+    def arrays(self, media_id: str) -> AbstractContextManager[ArrayReader]:
         still = self._stills.get(media_id)
-        return ArrayReader(arrays_of_still(still.path)) if still else self._library.arrays(media_id)
+        return ArrayReader(arrays_of_still(still.path)) if still else self._stock.arrays(media_id)
 
-    def locate(self, media_id: str, preferred: Path | None = None) -> Location | None:
+    def locate(self, media_id: str, preferred: Collection[Path] = ()) -> Location | None:
         if still := self._stills.get(media_id):
             return Location(still.path, Presence.ONLINE)
-        return self._library.locate(media_id, preferred)
+        return self._places.locate(media_id, preferred)
+
+    def file_to_draw(self, media_id: str, location: Location) -> Path | None:
+        if location.presence is Presence.ONLINE and not location.twin:
+            return location.path
+        return Path(place.path) if (place := self._places.readable(media_id)) else None
 
     def source_of(self, point: Point) -> Point:
         """The library's frame that a still was made from, if that is known, and otherwise the point itself."""
@@ -92,6 +104,18 @@ class Shelf:
         if still := self._stills.get(media_id):
             (kept := self.stills_folder / "kept").mkdir(exist_ok=True)
             self._stills[media_id] = dataclasses.replace(still, path=_moved(still.path, kept / still.path.name))
+            if still.source:
+                (kept / f"{media_id}{_SOURCE}").write_text(still.source.clip.media.id, encoding="ascii")
+
+    def forget_stills(self, media_ids: Collection[str]) -> set[str]:
+        """All but the kept ones that are known to show other media. Gives the ids of the kept ones that go."""
+        kept = list((self.stills_folder / "kept").glob("still-*"))
+        sources = {_still_id(path): path.read_text(encoding="ascii") for path in kept if path.suffix == _SOURCE}
+        going = [path for path in kept if not (source := sources.get(_still_id(path))) or source in media_ids]
+        for path in [*going, *self.stills_folder.glob("still-*")] if media_ids else ():
+            self._stills.pop(_still_id(path), None)
+            path.unlink(missing_ok=True)
+        return set(map(_still_id, going if media_ids else ()))
 
     def discard_still(self, path: Path) -> None:
         self._stills.pop(_still_id(path), None)

@@ -14,7 +14,7 @@ from segue.matching.clip import Clip, Point, Side
 from segue.matching.match import Query
 from segue.matching.settle import settle
 from segue.service.engine import Engine
-from segue.service.indexer import OnProgress
+from segue.service.indexing.outcome import OnProgress
 from segue.service.jobs import Analyse, SignStill
 from segue.service.layers import Spot
 from segue.service.pool import Lane
@@ -64,8 +64,8 @@ async def source_clip(engine: Engine, event: Event, on_progress: OnProgress) -> 
     if event.nature is Nature.COMPOSITE:
         return None
     outcome = await engine.indexer.index_first_readable([event.source.files], on_progress)
-    if outcome.media_ids:
-        return engine.corpus.clip(*outcome.media_ids.values())
+    for path, media_id in outcome.media_ids.items():
+        return engine.shelf.clip(media_id, path)
     if event.source.is_offline and not outcome.failures:
         raise TimelineError(f"{event.name} is offline, so connect its drive or relink it and try again.")
     raise UnreadableSourceError(f"Segue cannot read {event.name}, so make a proxy of it and try again.")

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from segue.errors import MediaError, RateError
 from segue.matching.clip import Clip
-from segue.matching.corpus import Corpus
 from segue.media.scan import existing, existing_file
 from segue.media.timecode import parse_rate
 from segue.service.engine import Engine
-from segue.service.indexer import OnProgress, Outcome
+from segue.service.indexing.outcome import OnProgress, Outcome
+from segue.service.shelf import Shelf
 from segue.timeline.events import Event, Nature
 from segue.timeline.marking import Marking
 from segue.timeline.reading import FCPXML_SUFFIXES, read_timeline
@@ -23,7 +23,7 @@ from segue.timeline.relink import Known, Relinker
 @dataclass(frozen=True)
 class TimelineMedia:
     indexed: Outcome
-    _corpus: Corpus
+    _shelf: Shelf
     _relinker: Relinker
 
     @classmethod
@@ -31,20 +31,25 @@ class TimelineMedia:
         """Whichever of the timeline's files are here are indexed, and the library is made ready for the rest."""
         files = {tuple(event.source.files) for event in events if event.nature is Nature.FOOTAGE and event.is_enabled}
         await engine.indexer.loaded()
-        indexed, corpus = await engine.indexer.index_first_readable(list(files), on_progress), engine.corpus
-        seen = await asyncio.to_thread(engine.library.last_seen)
-        known = (Known(path, one, corpus.clip(one).media.info) for path, one in seen.items() if one in corpus)
-        return cls(indexed, corpus, await asyncio.to_thread(Relinker, known))
+        indexed, shelf = await engine.indexer.index_first_readable(list(files), on_progress), engine.shelf
+        seen = await asyncio.to_thread(engine.library.places.latest)
+        known = (
+            Known(path, one.media_id, shelf.clip(one.media_id, path).media.info)
+            for path, one in seen.items()
+            if one.media_id in engine.corpus
+        )
+        return cls(indexed, shelf, await asyncio.to_thread(Relinker, known))
 
     def clip(self, event: Event) -> Clip:
         """Raises MediaError, with the reason, if there is none."""
         with contextlib.suppress(ValueError):  # a name that no file can have
             for path in (Path(os.path.realpath(one)) for one in event.source.files):
                 if media_id := self.indexed.media_ids.get(path):
-                    return self._corpus.clip(media_id)
+                    return self._shelf.clip(media_id, path)
                 if reason := self.indexed.failures.get(path):
                     raise MediaError(reason)
-        return self._corpus.clip(self._relinker.find(event.source).media_id)
+        known = self._relinker.find(event.source)
+        return self._shelf.clip(known.media_id, known.path)
 
 
 async def open_timeline_file(path: Path, edl_rate: str, rate_advice: str) -> Marking:

@@ -83,6 +83,6 @@ class WatchedFolder:
         stem = path.stem if path.suffix.lower() == ".otio" else path.name
         output = self._free_name(stem, ".otio")
         write_whole(output, result.otio)
-        lines = [f"{output.name} has {result.markers} of Segue's markers."]
+        lines = [f"{output.name} has {result.markers} of Segue's markers. {result.note}".strip()]
         lines += [f"{one.clip}: {one.reason}." for one in (*result.skipped, *result.unmatched)]
         return os.linesep.join([*lines, ""])

@@ -47,12 +47,14 @@ class Failure(_message.Message):
     def __init__(self, path: _Optional[str] = ..., reason: _Optional[str] = ..., searchable: _Optional[bool] = ...) -> None: ...
 
 class IndexRequest(_message.Message):
-    __slots__ = ("paths", "cluster")
+    __slots__ = ("paths", "cluster", "watch")
     PATHS_FIELD_NUMBER: _ClassVar[int]
     CLUSTER_FIELD_NUMBER: _ClassVar[int]
+    WATCH_FIELD_NUMBER: _ClassVar[int]
     paths: _containers.RepeatedScalarFieldContainer[str]
     cluster: str
-    def __init__(self, paths: _Optional[_Iterable[str]] = ..., cluster: _Optional[str] = ...) -> None: ...
+    watch: bool
+    def __init__(self, paths: _Optional[_Iterable[str]] = ..., cluster: _Optional[str] = ..., watch: _Optional[bool] = ...) -> None: ...
 
 class IndexResponse(_message.Message):
     __slots__ = ("progress", "result")
@@ -63,16 +65,96 @@ class IndexResponse(_message.Message):
     def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[IndexResult, _Mapping]] = ...) -> None: ...
 
 class IndexResult(_message.Message):
-    __slots__ = ("indexed", "reused", "failed", "taken_up")
+    __slots__ = ("indexed", "reused", "failed", "taken_up", "waiting")
     INDEXED_FIELD_NUMBER: _ClassVar[int]
     REUSED_FIELD_NUMBER: _ClassVar[int]
     FAILED_FIELD_NUMBER: _ClassVar[int]
     TAKEN_UP_FIELD_NUMBER: _ClassVar[int]
+    WAITING_FIELD_NUMBER: _ClassVar[int]
     indexed: int
     reused: int
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
     taken_up: int
-    def __init__(self, indexed: _Optional[int] = ..., reused: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., taken_up: _Optional[int] = ...) -> None: ...
+    waiting: int
+    def __init__(self, indexed: _Optional[int] = ..., reused: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., taken_up: _Optional[int] = ..., waiting: _Optional[int] = ...) -> None: ...
+
+class BinsRequest(_message.Message):
+    __slots__ = ("action", "paths")
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    action: str
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, action: _Optional[str] = ..., paths: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class BinsResponse(_message.Message):
+    __slots__ = ("bins",)
+    BINS_FIELD_NUMBER: _ClassVar[int]
+    bins: _containers.RepeatedCompositeFieldContainer[Bin]
+    def __init__(self, bins: _Optional[_Iterable[_Union[Bin, _Mapping]]] = ...) -> None: ...
+
+class Bin(_message.Message):
+    __slots__ = ("path", "mode", "offline", "files", "waiting", "failed", "problem", "cluster")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    OFFLINE_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    WAITING_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    CLUSTER_FIELD_NUMBER: _ClassVar[int]
+    path: str
+    mode: str
+    offline: bool
+    files: int
+    waiting: int
+    failed: int
+    problem: str
+    cluster: str
+    def __init__(self, path: _Optional[str] = ..., mode: _Optional[str] = ..., offline: _Optional[bool] = ..., files: _Optional[int] = ..., waiting: _Optional[int] = ..., failed: _Optional[int] = ..., problem: _Optional[str] = ..., cluster: _Optional[str] = ...) -> None: ...
+
+class ForgetRequest(_message.Message):
+    __slots__ = ("paths", "dry_run")
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    paths: _containers.RepeatedScalarFieldContainer[str]
+    dry_run: bool
+    def __init__(self, paths: _Optional[_Iterable[str]] = ..., dry_run: _Optional[bool] = ...) -> None: ...
+
+class ForgetResponse(_message.Message):
+    __slots__ = ("forgotten", "kept", "bins", "warnings")
+    FORGOTTEN_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FIELD_NUMBER: _ClassVar[int]
+    BINS_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    forgotten: int
+    kept: _containers.RepeatedScalarFieldContainer[str]
+    bins: int
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, forgotten: _Optional[int] = ..., kept: _Optional[_Iterable[str]] = ..., bins: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ChooseLibraryRequest(_message.Message):
+    __slots__ = ("action", "folder")
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    FOLDER_FIELD_NUMBER: _ClassVar[int]
+    action: str
+    folder: str
+    def __init__(self, action: _Optional[str] = ..., folder: _Optional[str] = ...) -> None: ...
+
+class Libraries(_message.Message):
+    __slots__ = ("current", "known")
+    CURRENT_FIELD_NUMBER: _ClassVar[int]
+    KNOWN_FIELD_NUMBER: _ClassVar[int]
+    current: str
+    known: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, current: _Optional[str] = ..., known: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Coverage(_message.Message):
+    __slots__ = ("searched", "waiting")
+    SEARCHED_FIELD_NUMBER: _ClassVar[int]
+    WAITING_FIELD_NUMBER: _ClassVar[int]
+    searched: int
+    waiting: int
+    def __init__(self, searched: _Optional[int] = ..., waiting: _Optional[int] = ...) -> None: ...
 
 class ShotsRequest(_message.Message):
     __slots__ = ("path",)
@@ -217,18 +299,20 @@ class FindResponse(_message.Message):
     def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[FindResult, _Mapping]] = ..., draft: _Optional[_Union[FindResult, _Mapping]] = ...) -> None: ...
 
 class FindResult(_message.Message):
-    __slots__ = ("query", "matches", "note", "failed", "exports")
+    __slots__ = ("query", "matches", "note", "failed", "exports", "coverage")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     FAILED_FIELD_NUMBER: _ClassVar[int]
     EXPORTS_FIELD_NUMBER: _ClassVar[int]
+    COVERAGE_FIELD_NUMBER: _ClassVar[int]
     query: Position
     matches: _containers.RepeatedCompositeFieldContainer[Match]
     note: str
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
     exports: Exports
-    def __init__(self, query: _Optional[_Union[Position, _Mapping]] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ...) -> None: ...
+    coverage: Coverage
+    def __init__(self, query: _Optional[_Union[Position, _Mapping]] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ..., coverage: _Optional[_Union[Coverage, _Mapping]] = ...) -> None: ...
 
 class Match(_message.Message):
     __slots__ = ("path", "frame", "timecode", "offline", "kind", "score", "parts", "why", "media_id", "reframing", "takes")
@@ -280,16 +364,18 @@ class PairsResponse(_message.Message):
     def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[PairsResult, _Mapping]] = ...) -> None: ...
 
 class PairsResult(_message.Message):
-    __slots__ = ("pairs", "note", "failed", "exports")
+    __slots__ = ("pairs", "note", "failed", "exports", "coverage")
     PAIRS_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     FAILED_FIELD_NUMBER: _ClassVar[int]
     EXPORTS_FIELD_NUMBER: _ClassVar[int]
+    COVERAGE_FIELD_NUMBER: _ClassVar[int]
     pairs: _containers.RepeatedCompositeFieldContainer[Pair]
     note: str
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
     exports: Exports
-    def __init__(self, pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ...) -> None: ...
+    coverage: Coverage
+    def __init__(self, pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ..., coverage: _Optional[_Union[Coverage, _Mapping]] = ...) -> None: ...
 
 class Pair(_message.Message):
     __slots__ = ("a", "b", "kind", "score", "parts", "why", "takes", "into")
@@ -355,18 +441,22 @@ class MarkResponse(_message.Message):
     def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[MarkResult, _Mapping]] = ...) -> None: ...
 
 class MarkResult(_message.Message):
-    __slots__ = ("markers", "skipped", "unmatched", "failed", "otio")
+    __slots__ = ("markers", "skipped", "unmatched", "failed", "otio", "coverage", "note")
     MARKERS_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_FIELD_NUMBER: _ClassVar[int]
     UNMATCHED_FIELD_NUMBER: _ClassVar[int]
     FAILED_FIELD_NUMBER: _ClassVar[int]
     OTIO_FIELD_NUMBER: _ClassVar[int]
+    COVERAGE_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
     markers: int
     skipped: _containers.RepeatedCompositeFieldContainer[Unmarked]
     unmatched: _containers.RepeatedCompositeFieldContainer[Unmarked]
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
     otio: bytes
-    def __init__(self, markers: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[Unmarked, _Mapping]]] = ..., unmatched: _Optional[_Iterable[_Union[Unmarked, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., otio: _Optional[bytes] = ...) -> None: ...
+    coverage: Coverage
+    note: str
+    def __init__(self, markers: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[Unmarked, _Mapping]]] = ..., unmatched: _Optional[_Iterable[_Union[Unmarked, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., otio: _Optional[bytes] = ..., coverage: _Optional[_Union[Coverage, _Mapping]] = ..., note: _Optional[str] = ...) -> None: ...
 
 class Unmarked(_message.Message):
     __slots__ = ("clip", "reason")
@@ -381,7 +471,7 @@ class StatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class StatusResponse(_message.Message):
-    __slots__ = ("pid", "grpc_address", "http_address", "device", "precision", "media", "offline", "home", "version", "watched_folder")
+    __slots__ = ("pid", "grpc_address", "http_address", "device", "precision", "media", "offline", "home", "version", "watched_folder", "library", "queued", "work", "seconds_left", "failures", "failed", "disk_bytes", "free_bytes")
     PID_FIELD_NUMBER: _ClassVar[int]
     GRPC_ADDRESS_FIELD_NUMBER: _ClassVar[int]
     HTTP_ADDRESS_FIELD_NUMBER: _ClassVar[int]
@@ -392,6 +482,14 @@ class StatusResponse(_message.Message):
     HOME_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     WATCHED_FOLDER_FIELD_NUMBER: _ClassVar[int]
+    LIBRARY_FIELD_NUMBER: _ClassVar[int]
+    QUEUED_FIELD_NUMBER: _ClassVar[int]
+    WORK_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_LEFT_FIELD_NUMBER: _ClassVar[int]
+    FAILURES_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
+    DISK_BYTES_FIELD_NUMBER: _ClassVar[int]
+    FREE_BYTES_FIELD_NUMBER: _ClassVar[int]
     pid: int
     grpc_address: str
     http_address: str
@@ -402,7 +500,15 @@ class StatusResponse(_message.Message):
     home: str
     version: str
     watched_folder: str
-    def __init__(self, pid: _Optional[int] = ..., grpc_address: _Optional[str] = ..., http_address: _Optional[str] = ..., device: _Optional[str] = ..., precision: _Optional[str] = ..., media: _Optional[int] = ..., offline: _Optional[int] = ..., home: _Optional[str] = ..., version: _Optional[str] = ..., watched_folder: _Optional[str] = ...) -> None: ...
+    library: str
+    queued: int
+    work: _containers.RepeatedCompositeFieldContainer[Progress]
+    seconds_left: float
+    failures: int
+    failed: _containers.RepeatedCompositeFieldContainer[Failure]
+    disk_bytes: float
+    free_bytes: float
+    def __init__(self, pid: _Optional[int] = ..., grpc_address: _Optional[str] = ..., http_address: _Optional[str] = ..., device: _Optional[str] = ..., precision: _Optional[str] = ..., media: _Optional[int] = ..., offline: _Optional[int] = ..., home: _Optional[str] = ..., version: _Optional[str] = ..., watched_folder: _Optional[str] = ..., library: _Optional[str] = ..., queued: _Optional[int] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., seconds_left: _Optional[float] = ..., failures: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., disk_bytes: _Optional[float] = ..., free_bytes: _Optional[float] = ...) -> None: ...
 
 class StopRequest(_message.Message):
     __slots__ = ()
@@ -515,18 +621,20 @@ class PremiereEffect(_message.Message):
     def __init__(self, match_name: _Optional[str] = ..., values: _Optional[_Union[_struct_pb2.ListValue, _Mapping]] = ...) -> None: ...
 
 class ProjectItem(_message.Message):
-    __slots__ = ("id", "name", "path", "proxy_path", "left_out")
+    __slots__ = ("id", "name", "path", "proxy_path", "left_out", "on_timeline")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
     PROXY_PATH_FIELD_NUMBER: _ClassVar[int]
     LEFT_OUT_FIELD_NUMBER: _ClassVar[int]
+    ON_TIMELINE_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     path: str
     proxy_path: str
     left_out: bool
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., path: _Optional[str] = ..., proxy_path: _Optional[str] = ..., left_out: _Optional[bool] = ...) -> None: ...
+    on_timeline: bool
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., path: _Optional[str] = ..., proxy_path: _Optional[str] = ..., left_out: _Optional[bool] = ..., on_timeline: _Optional[bool] = ...) -> None: ...
 
 class FindAtPlayheadRequest(_message.Message):
     __slots__ = ("timeline", "project", "whole_library", "options", "still", "still_failed", "for_page", "audition", "into", "within", "unused_only")
@@ -796,7 +904,7 @@ class WatchRequest(_message.Message):
     def __init__(self, revision: _Optional[int] = ..., from_page: _Optional[bool] = ...) -> None: ...
 
 class WatchResponse(_message.Message):
-    __slots__ = ("revision", "audition", "notice", "listening", "can_place", "work", "failed", "media", "kinds", "watched_folder")
+    __slots__ = ("revision", "audition", "notice", "listening", "can_place", "work", "failed", "media", "kinds", "watched_folder", "libraries")
     REVISION_FIELD_NUMBER: _ClassVar[int]
     AUDITION_FIELD_NUMBER: _ClassVar[int]
     NOTICE_FIELD_NUMBER: _ClassVar[int]
@@ -807,6 +915,7 @@ class WatchResponse(_message.Message):
     MEDIA_FIELD_NUMBER: _ClassVar[int]
     KINDS_FIELD_NUMBER: _ClassVar[int]
     WATCHED_FOLDER_FIELD_NUMBER: _ClassVar[int]
+    LIBRARIES_FIELD_NUMBER: _ClassVar[int]
     revision: int
     audition: Audition
     notice: str
@@ -817,7 +926,8 @@ class WatchResponse(_message.Message):
     media: int
     kinds: _containers.RepeatedScalarFieldContainer[str]
     watched_folder: str
-    def __init__(self, revision: _Optional[int] = ..., audition: _Optional[_Union[Audition, _Mapping]] = ..., notice: _Optional[str] = ..., listening: _Optional[bool] = ..., can_place: _Optional[bool] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., media: _Optional[int] = ..., kinds: _Optional[_Iterable[str]] = ..., watched_folder: _Optional[str] = ...) -> None: ...
+    libraries: Libraries
+    def __init__(self, revision: _Optional[int] = ..., audition: _Optional[_Union[Audition, _Mapping]] = ..., notice: _Optional[str] = ..., listening: _Optional[bool] = ..., can_place: _Optional[bool] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., media: _Optional[int] = ..., kinds: _Optional[_Iterable[str]] = ..., watched_folder: _Optional[str] = ..., libraries: _Optional[_Union[Libraries, _Mapping]] = ...) -> None: ...
 
 class SendRequest(_message.Message):
     __slots__ = ("audition", "cuts", "place")

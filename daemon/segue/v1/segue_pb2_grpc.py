@@ -64,6 +64,21 @@ class SegueStub:
                 request_serializer=segue_dot_v1_dot_segue__pb2.MarkRequest.SerializeToString,
                 response_deserializer=segue_dot_v1_dot_segue__pb2.MarkResponse.FromString,
                 _registered_method=True)
+        self.Bins = channel.unary_unary(
+                '/segue.v1.Segue/Bins',
+                request_serializer=segue_dot_v1_dot_segue__pb2.BinsRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.BinsResponse.FromString,
+                _registered_method=True)
+        self.Forget = channel.unary_unary(
+                '/segue.v1.Segue/Forget',
+                request_serializer=segue_dot_v1_dot_segue__pb2.ForgetRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.ForgetResponse.FromString,
+                _registered_method=True)
+        self.ChooseLibrary = channel.unary_unary(
+                '/segue.v1.Segue/ChooseLibrary',
+                request_serializer=segue_dot_v1_dot_segue__pb2.ChooseLibraryRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.Libraries.FromString,
+                _registered_method=True)
         self.Status = channel.unary_unary(
                 '/segue.v1.Segue/Status',
                 request_serializer=segue_dot_v1_dot_segue__pb2.StatusRequest.SerializeToString,
@@ -186,6 +201,27 @@ class SegueServicer:
 
     def Mark(self, request, context):
         """Gives a timeline file back as OTIO, with a marker on the last frame of each clip that has matches.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Bins(self, request, context):
+        """Lists the bins, after pausing, resuming or removing some.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Forget(self, request, context):
+        """Removes media from the library, with all that was made from it. The files themselves are not touched.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ChooseLibrary(self, request, context):
+        """Lists the libraries, after opening another. Calls that are under way in the one that closes fail.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -336,6 +372,21 @@ def add_SegueServicer_to_server(servicer, server):
                     servicer.Mark,
                     request_deserializer=segue_dot_v1_dot_segue__pb2.MarkRequest.FromString,
                     response_serializer=segue_dot_v1_dot_segue__pb2.MarkResponse.SerializeToString,
+            ),
+            'Bins': grpc.unary_unary_rpc_method_handler(
+                    servicer.Bins,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.BinsRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.BinsResponse.SerializeToString,
+            ),
+            'Forget': grpc.unary_unary_rpc_method_handler(
+                    servicer.Forget,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.ForgetRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.ForgetResponse.SerializeToString,
+            ),
+            'ChooseLibrary': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChooseLibrary,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.ChooseLibraryRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.Libraries.SerializeToString,
             ),
             'Status': grpc.unary_unary_rpc_method_handler(
                     servicer.Status,
@@ -580,6 +631,87 @@ class Segue:
             '/segue.v1.Segue/Mark',
             segue_dot_v1_dot_segue__pb2.MarkRequest.SerializeToString,
             segue_dot_v1_dot_segue__pb2.MarkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Bins(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Bins',
+            segue_dot_v1_dot_segue__pb2.BinsRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.BinsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Forget(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Forget',
+            segue_dot_v1_dot_segue__pb2.ForgetRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.ForgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChooseLibrary(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/ChooseLibrary',
+            segue_dot_v1_dot_segue__pb2.ChooseLibraryRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.Libraries.FromString,
             options,
             channel_credentials,
             insecure,

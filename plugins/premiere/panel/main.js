@@ -14,6 +14,7 @@ const ANY_KIND = ["auto", "Any kind"];
 let isShown = true;
 let isBusy = false;
 let searchedAt = "";
+let libraries = "";
 /** @type {import("./actions.js").Found | null} */
 let shown = null;
 
@@ -51,12 +52,16 @@ async function offerBins() {
   view.offer("scope", [["", "All bins"], ...bins, ["library", "Whole library"]]);
 }
 
-/** A region belongs to its frame, so it outlasts a change of choices and no more. */
-async function findMatch(keepsRegion = false) {
-  const [before, key] = [shown?.audition, searchedAt];
+function clearResults() {
   shown = null;
   query.show(null, () => {});
   list.show(null, {});
+}
+
+/** A region belongs to its frame, so it outlasts a change of choices and no more. */
+async function findMatch(keepsRegion = false) {
+  const [before, key] = [shown?.audition, searchedAt];
+  clearResults();
   searchedAt = await actions.playheadKey();
   const isSameFrame = keepsRegion && searchedAt === key && before?.into === choice().into;
   const found = await actions.findMatch(choice(isSameFrame ? before.region : undefined), view.showProgress);
@@ -113,11 +118,29 @@ async function followPlayhead() {
   }
 }
 
+/** Another library's matches are not this one's. @param {{current: string, known: string[]}} listed */
+function offerLibraries(listed) {
+  if (libraries === JSON.stringify(listed)) return;
+  if (libraries && JSON.parse(libraries).current !== listed.current) clearResults();
+  libraries = JSON.stringify(listed);
+  view.offer("library", [["", "Default library"], ...listed.known.map((folder) => [folder, folder])]);
+  view.byId("library").value = listed.current;
+  view.byId("libraries").style.display = listed.known.length ? "flex" : "none";
+}
+
+async function chooseLibrary() {
+  const folder = view.byId("library").value;
+  view.byId("library").value = JSON.parse(libraries).current;
+  offerLibraries(await call("ChooseLibrary", { action: "open", folder }));
+  return `Segue now searches, and indexes into, ${folder || "the default library"}.`;
+}
+
 async function watchIndexing() {
-  for (let revision = 0, failures = Infinity; ; ) {
+  for (let revision = 0, failures = Infinity, hasKinds = false; ; ) {
     const state = await call("Watch", { revision }).catch(() => pause(RETRY_MILLISECONDS));
-    if (state && !revision) view.offer("kind", state.kinds.map((/** @type {string} */ kind) => (kind === "auto" ? ANY_KIND : [kind, `By ${kind}`])));
-    revision = state?.revision ?? 0;
+    if (state) offerLibraries(state.libraries);
+    if (state?.kinds.length && !hasKinds) view.offer("kind", state.kinds.map((/** @type {string} */ kind) => (kind === "auto" ? ANY_KIND : [kind, `By ${kind}`])));
+    [revision, hasKinds] = [state?.revision ?? 0, Boolean(state?.kinds.length)];
     if (!state || isBusy) continue;
     view.showProgress(state.work[0]);
     if (state.failed.length > failures) {
@@ -142,6 +165,7 @@ for (const id of ["direction", "kind", "length", "scope", "exact", "flop", "unus
     else if (searchedAt) perform(() => findMatch(true));
   });
 }
+view.byId("library").addEventListener("change", () => perform(chooseLibrary));
 view.byId("more").addEventListener("click", () => {
   const { style } = view.byId("options");
   style.display = style.display === "block" ? "none" : "block";

@@ -70,13 +70,24 @@ async function binItems(project) {
   return found;
 }
 
+/** The ids of the items that the open sequence shows. @param {Project} project */
+async function usedItems(project) {
+  const sequence = await project.getActiveSequence();
+  const items = [];
+  for (let index = 0, count = sequence ? await sequence.getVideoTrackCount() : 0; index < count; index++) {
+    items.push(...(await sequence.getVideoTrack(index)).getTrackItems(ppro.Constants.TrackItemType.CLIP, false));
+  }
+  return new Set(await Promise.all(items.map(async (item) => (await item.getProjectItem())?.getId())));
+}
+
 /** @param {Project} project */
 async function projectItems(project) {
+  const used = await usedItems(project);
   const described = (await binItems(project)).map(async ({ item, bins }) => {
     const clip = asClip(item);
     const path = clip ? await clip.getMediaFilePath() : "";
     const proxy = clip && path && (await clip.hasProxy()) ? await clip.getProxyPath() : "";
-    return { id: item.getId(), name: item.name, path, proxy_path: proxy, bins };
+    return { id: item.getId(), name: item.name, path, proxy_path: proxy, on_timeline: used.has(item.getId()), bins };
   });
   return (await Promise.all(described)).filter((item) => item.path);
 }

@@ -30,8 +30,17 @@ def pool_clips(project: Any) -> Iterator[Any]:
 
 def project_items(project: Any) -> List[Json]:
     described = ((clip.GetUniqueId(), clip.GetClipProperty() or {}) for clip in pool_clips(project))
+    timeline = project.GetCurrentTimeline()
+    shown = (item.GetMediaPoolItem() for _, items in (video_tracks(timeline) if timeline else ()) for item in items)
+    used = {clip.GetUniqueId() for clip in shown if clip}
     return [
-        {"id": id_, "name": one.get("Clip Name"), "path": one["File Path"], "proxy_path": one.get("Proxy Media Path")}
+        {
+            "id": id_,
+            "name": one.get("Clip Name"),
+            "path": one["File Path"],
+            "proxy_path": one.get("Proxy Media Path"),
+            "on_timeline": id_ in used,
+        }
         for id_, one in described
         if one.get("File Path")
     ]

@@ -14,10 +14,10 @@ from segue.matching.scope import Scope
 from segue.service.desk import Desk
 from segue.service.engine import Engine, wish_of
 from segue.service.finder import Finder
-from segue.service.indexer import OnProgress
+from segue.service.indexing.outcome import OnProgress
 from segue.service.keeping import Keeping
 from segue.service.layers import Layers, Spot, around_playhead
-from segue.service.project import Project
+from segue.service.project import Project, timeline_files
 from segue.service.results import Results, counted
 from segue.service.scopes import host_scope
 from segue.service.subject import Subject, UnreadableSourceError, by_figures, by_still, source_clip
@@ -105,6 +105,9 @@ class Auditions:
         project = await Project.of(search.items, self._engine.indexer)
         return Keeping(self._engine.shelf, search.timeline, search.subject, project, search.scope, request)
 
+    def clear(self) -> None:
+        self._searches.clear()
+
     def project_of(self, audition_id: str) -> Sequence[api.ProjectItem]:
         return self._search(audition_id).items
 
@@ -118,6 +121,9 @@ class Auditions:
         if unknown := dict.fromkeys(event.id for event in wanted if event.nature is Nature.UNDESCRIBED):
             return api.FindAtPlayheadResult(wanted_details=api.ClipIds(ids=unknown))
         spot = await self._spot(timeline, choices.into)
+        if self._engine.indexer.under_way():
+            described = (path for event in timeline.events for path in event.source.files)
+            await self._engine.indexer.favour({*described, *timeline_files(request.project)})
 
         def ask_for_still() -> api.FindAtPlayheadResult:
             name, at = shelf.new_still_name(), timeline.playhead_text(spot.seconds)

@@ -1,9 +1,10 @@
 """Browse, Judge, Recall and Export."""
 
 import asyncio
+from pathlib import Path
 
 from segue.errors import OutOfRangeError, WrongCallError
-from segue.library.verdicts import CutKey, Judgement, Verdicts
+from segue.library.verdicts import CutKey, Judgement
 from segue.matching.clip import Point
 from segue.service.engine import MOST_RESULTS, Engine
 from segue.service.results import Results, nudged
@@ -17,7 +18,7 @@ _VERDICTS = ("keep", "reject", "")
 
 class Browsing:
     def __init__(self, engine: Engine) -> None:
-        self._engine, self._verdicts = engine, Verdicts(engine.home.library)
+        self._engine, self._verdicts = engine, engine.verdicts
 
     async def browse(self, request: api.BrowseRequest) -> api.BrowseResponse:
         await self._engine.indexer.loaded()
@@ -43,7 +44,8 @@ class Browsing:
         if not 0 < len(request.cuts) <= MOST_RESULTS:
             raise OutOfRangeError(f"Keep 1 to {MOST_RESULTS} cuts first.")
         shelf = self._engine.shelf
-        results, cuts = Results(shelf), []
+        sides = (side for kept in request.cuts for side in (kept.pair.a, kept.pair.b))
+        results, cuts = Results(shelf, preferred={side.media_id: Path(side.path) for side in sides}), []
         for kept in request.cuts:
             outgoing, incoming = nudged(shelf, kept)
             cuts.append(results.cut_between(shelf.source_of(outgoing), shelf.source_of(incoming), kept.pair))
@@ -52,12 +54,11 @@ class Browsing:
     def _browse(self, request: api.BrowseRequest) -> api.BrowseResponse:
         corpus, results = self._engine.corpus, Results(self._engine.shelf)
         words, start = _comparable(request.words).split(), max(request.offset, 0)
-        paths = sorted(
-            (_comparable(path), one) for path, one in self._engine.library.last_seen().items() if one in corpus
-        )
+        seen = self._engine.library.places.latest()
+        paths = sorted((_comparable(path), one.media_id) for path, one in seen.items() if one.media_id in corpus)
         fitting = list(dict.fromkeys(one for path, one in paths if all(word in path for word in words)))
         response = api.BrowseResponse(total=len(fitting))
-        for clip in filter(results.is_listable, map(corpus.clip, fitting[start : start + _AT_ONCE])):
+        for clip in filter(results.is_listable, corpus.clips(fitting[start : start + _AT_ONCE])):
             info = clip.media.info
             poster = results.position(Point(clip, info.frames // 2))
             response.media.add(poster=poster, frames=info.frames, seconds=float(info.clock.seconds(info.frames)))

@@ -15,11 +15,11 @@ from segue.matching.scope import Scope
 from segue.service.desk import Desk
 from segue.service.engine import Engine, wish_of
 from segue.service.finder import Finder
-from segue.service.indexer import OnProgress, Outcome
+from segue.service.indexing.outcome import OnProgress, Outcome
 from segue.service.layers import Layers, Spot
 from segue.service.project import Project
-from segue.service.results import Results, counted, failures, printable
-from segue.service.scopes import host_scope, scope_of
+from segue.service.results import Results, counted, failures, printable, with_coverage
+from segue.service.scopes import coverage_of, host_scope, scope_of
 from segue.service.subject import by_figures
 from segue.service.timeline_media import TimelineMedia, open_timeline_file
 from segue.timeline.events import Event, Nature
@@ -59,6 +59,8 @@ class Marks:
         media = await TimelineMedia.of(self._engine, [event for some in events for event in some], on_progress)
         results = Results(self._engine.shelf, named.media_ids, media.indexed.media_ids)
         run = _Run(wish, media, results, scope, on_progress, request.options.exact)
+        run.report.coverage.CopyFrom(coverage_of(self._engine, scope, named))
+        run.report.note = with_coverage("", run.report.coverage)
         for timeline, some in zip(marking.timelines, events, strict=True):
             marking.apply(timeline, await self._search(run, some, timeline.rate), request.alternatives)
         run.report.failed.extend(failures(named, Outcome(failures=results.changed)))

@@ -3,6 +3,7 @@
 import contextlib
 import time
 import zlib
+from collections.abc import Callable
 
 from segue.errors import WrongCallError
 from segue.matching.kinds import CHOICES
@@ -10,14 +11,23 @@ from segue.service.access import Access
 from segue.service.desk import Desk
 from segue.service.engine import Engine
 from segue.service.handlers.backlog import Backlog
-from segue.service.results import printable
+from segue.service.results import work_under_way
 from segue.v1 import segue_pb2 as api
 
 _WATCH_SECONDS = 20
 
 
 class Page:
-    def __init__(self, engine: Engine, desk: Desk, backlog: Backlog, access: Access, address: str) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        desk: Desk,
+        backlog: Backlog,
+        access: Access,
+        address: str,
+        libraries: Callable[[], api.Libraries],
+    ) -> None:
+        self._libraries = libraries
         self._engine, self._desk, self._backlog, self._access, self._address = engine, desk, backlog, access, address
 
     async def invite(self, _: api.InviteRequest) -> api.InviteResponse:
@@ -41,8 +51,8 @@ class Page:
 
     def _state(self) -> api.WatchResponse:
         state = self._desk.describe()
-        for stage, activity, fraction in self._engine.indexer.under_way():
-            state.work.add(stage=stage, activity=printable(activity), fraction=round(fraction, 3))
+        state.work.extend(work_under_way(self._engine.indexer))
+        state.libraries.CopyFrom(self._libraries())
         state.failed.extend(self._backlog.failed)
         state.kinds.extend(CHOICES)
         state.media, state.watched_folder = len(self._engine.corpus), str(self._engine.home.watched)

@@ -27,13 +27,17 @@ class Pictures:
         self._drawn: dict[Job[bytes], asyncio.Task[bytes]] = {}
         self._places = asyncio.Semaphore(PICTURE_WORKERS)
 
+    def clear(self) -> None:
+        self._drawn.clear()
+
     async def sign(self, request: api.SignRequest) -> api.SignResponse:
         return api.SignResponse(keys={media_id: self._access.media_key(media_id) for media_id in request.media_ids})
 
     async def draw(self, request: api.DrawRequest) -> api.DrawResponse:
         await self._engine.indexer.loaded()
         a = self._point(request.a)
-        response = api.DrawResponse(content_type="image/jpeg", timecode=a.clip.media.info.clock.timecode(a.frame))
+        position = await asyncio.to_thread(Results(self._engine.shelf).position, a)
+        response = api.DrawResponse(content_type="image/jpeg", timecode=position.timecode)
         if request.picture == "thumbnail":
             response.content = (await asyncio.to_thread(Results(self._engine.shelf).footage, a)).thumbnail
         if not response.content:  # black and bars have no moments

@@ -1,4 +1,4 @@
-"""Index, Shots, Find, Pairs and Chain."""
+"""Shots, Find, Pairs and Chain."""
 
 import asyncio
 import dataclasses
@@ -18,10 +18,10 @@ from segue.media.timecode import check_time, rate_text
 from segue.service.engine import Engine, wish_of
 from segue.service.exports import check_exports, export
 from segue.service.finder import Finder
-from segue.service.indexer import OnProgress, Outcome
+from segue.service.indexing.outcome import OnProgress, Outcome
 from segue.service.jobs import Report
-from segue.service.results import Results, failures
-from segue.service.scopes import scope_of
+from segue.service.results import Results, failures, with_coverage
+from segue.service.scopes import coverage_of, scope_of
 from segue.v1 import segue_pb2 as api
 
 _CHAIN_SHOTS, _MOST_CHAIN_SHOTS = 6, 50
@@ -31,15 +31,6 @@ _CHAIN_SECONDS, _MOST_CHAIN_SECONDS = 1, 10
 class Searches:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._indexer, self._corpus = engine, engine.indexer, engine.corpus
-
-    async def index(self, request: api.IndexRequest, on_progress: OnProgress) -> api.IndexResult:
-        if not request.paths:
-            raise WrongCallError("Name at least one file or folder to index.")
-        outcome = await self._indexer.index(map(Path, request.paths), on_progress, False, request.cluster)
-        sound = outcome.media_ids.keys() - outcome.failures.keys()
-        indexed, reused = len(sound & outcome.decoded), len(sound - outcome.decoded)
-        taken_up = len(sound & outcome.taken_up) or None
-        return api.IndexResult(indexed=indexed, reused=reused, taken_up=taken_up, failed=failures(outcome))
 
     async def shots(self, request: api.ShotsRequest, on_progress: OnProgress) -> api.ShotsResult:
         clip, outcome = await self._engine.index_one(Path(request.path), on_progress)
@@ -65,12 +56,14 @@ class Searches:
         point, own = await self._point(request.path, request.at, on_progress, request.media_id)
         scope, named = await scope_of(self._engine, request.within, request.options, on_progress)
         results = Results(self._engine.shelf, own.media_ids, named.media_ids)
+        coverage = coverage_of(self._engine, scope, named)
 
         def result_of(answer: Answer) -> api.FindResult:
             return api.FindResult(
                 query=results.position(point),
                 matches=map(results.match, answer.matches),
-                note=answer.note,
+                note=with_coverage(answer.note, coverage),
+                coverage=coverage,
                 failed=failures(own, named, Outcome(failures=results.changed)),
             )
 
@@ -86,14 +79,15 @@ class Searches:
         wish = _wish_without_query(request.options)
         check_exports(request.options)
         scope, named = await scope_of(self._engine, request.paths, request.options, on_progress)
-        results = Results(self._engine.shelf, named.media_ids)
+        results, coverage = Results(self._engine.shelf, named.media_ids), coverage_of(self._engine, scope, named)
         answer = await _in_thread(
             functools.partial(self._pairs, wish, scope, results), f"{wish.name} pairs", on_progress
         )
         name = f"Segue {wish.name} pairs"
         return api.PairsResult(
             pairs=map(results.pair, answer.matches),
-            note=answer.note,
+            note=with_coverage(answer.note, coverage),
+            coverage=coverage,
             failed=failures(named, Outcome(failures=results.changed)),
             exports=await export(self._engine.pool, name, answer.matches, results, scope, request.options, on_progress),
         )
@@ -110,6 +104,7 @@ class Searches:
             raise WrongCallError("A time needs the file that the chain starts from. Name it with --from.")
         first, own = await self._point(request.path, request.at, on_progress) if request.path else (None, Outcome())
         scope, named = await scope_of(self._engine, request.within, request.options, on_progress)
+        coverage = coverage_of(self._engine, scope, named)
         scope, results = (
             dataclasses.replace(scope, seconds=seconds),
             Results(self._engine.shelf, own.media_ids, named.media_ids),
@@ -131,7 +126,8 @@ class Searches:
         answer, name = await _in_thread(search, "a chain", on_progress), f"Segue {wish.name} chain"
         return api.PairsResult(
             pairs=map(results.pair, answer.matches),
-            note=answer.note,
+            note=with_coverage(answer.note, coverage),
+            coverage=coverage,
             failed=failures(own, named, Outcome(failures=results.changed)),
             exports=await export(
                 self._engine.pool, name, answer.matches, results, scope, request.options, on_progress, is_chain=True
@@ -139,20 +135,21 @@ class Searches:
         )
 
     async def _point(self, path: str, at: str, on_progress: OnProgress, media_id: str = "") -> tuple[Point, Outcome]:
+        shelf = self._engine.shelf
         if at:
             check_time(at)
         if media_id:
             await self._indexer.loaded()
-            clip, outcome = self._engine.shelf.clip(media_id), Outcome()
+            location = await asyncio.to_thread(shelf.locate, media_id)
+            clip, outcome = shelf.clip(media_id, location.path if location else ""), Outcome()
         else:
             clip, outcome = await self._engine.index_one(Path(path), on_progress)
         info = clip.media.info
-        return Point(clip, info.clock.locate(at, info.frames) if at else info.frames // 2), outcome
+        return shelf.point(clip.media.id, info.clock.locate(at, info.frames) if at else info.frames // 2), outcome
 
     def _pairs(self, wish: Wish, scope: Scope, results: Results, report: Report) -> Answer:
-        clips = map(self._corpus.clip, self._corpus.media_ids() if scope.media is None else scope.media)
-        listable = list(filter(results.is_listable, clips))
-        return find_pairs(self._corpus, wish, scope, listable, self._engine.library.arrays, report)
+        listable = list(filter(results.is_listable, self._corpus.clips(scope.media)))
+        return find_pairs(self._corpus, wish, scope, listable, self._engine.shelf.arrays, report)
 
 
 def _wish_without_query(options: api.SearchOptions) -> Wish:

@@ -1,0 +1,95 @@
+"""The media that can be searched: the catalogue's, less what other makers made and what is damaged."""
+
+import logging
+import threading
+import zipfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from segue.analysis.grade import Grade, lut_digest
+from segue.analysis.record import LUT, MAKERS
+from segue.errors import SegueError
+from segue.library.arrayfile import ArrayReader
+from segue.library.catalogue import Library, Media
+from segue.matching.corpus import Corpus
+
+
+class DamagedError(SegueError):
+    """Its media has just been set aside, so the same call may succeed now."""
+
+
+class Grading(NamedTuple):
+    flatness: float
+    lut: str | None
+    """The digest of the one that it was analysed with."""
+
+
+class Stock:
+    def __init__(self, library: Library, corpus: Corpus) -> None:
+        self._library, self._corpus = library, corpus
+        self.gradings: dict[str, Grading] = {}
+        self.damaged: set[str] = set()
+        self.on_damage: Callable[[], object] = lambda: None
+
+    def load(self, closing: threading.Event) -> None:
+        for media in self._library.all_media():
+            if closing.is_set():
+                return
+            if {name: maker for name, maker in self._library.makers(media.id).items() if name != LUT} == MAKERS:
+                try:
+                    self._shelve(media)
+                except Exception:
+                    self._set_aside(media.id)
+
+    def add(self, media: Media, draft: Path) -> None:
+        with ArrayReader(draft) as record:
+            lut = _grading(record).lut
+        self._library.add(media, draft, MAKERS | ({LUT: lut} if lut else {}))
+        self._shelve(media)
+        self.damaged.discard(media.id)
+
+    def remove(self, media_ids: Collection[str]) -> None:
+        for media_id in media_ids:
+            self._corpus.remove(media_id)
+            self.gradings.pop(media_id, None)
+            self.damaged.discard(media_id)
+        self._library.remove(media_ids)
+
+    @contextmanager
+    def arrays(self, media_id: str) -> Iterator[ArrayReader]:
+        """Damage shows only in the rows that are read, and in many ways, so any failure has the whole file checked."""
+        try:
+            with self._library.arrays(media_id) as record:
+                yield record
+        except Exception as error:
+            if isinstance(error, SegueError) or _is_sound(self._library.array_file(media_id)):
+                raise
+            if media_id in self._corpus:
+                self._set_aside(media_id)
+            raise DamagedError("A clip's analysis is damaged, and is being made again. Search again.") from error
+
+    def _shelve(self, media: Media) -> None:
+        with self._library.arrays(media.id) as record:
+            self.gradings[media.id] = _grading(record)
+            self._corpus.add(media, record)
+
+    def _set_aside(self, media_id: str) -> None:
+        logging.exception("The arrays of %s are damaged, and will be made again from its file.", media_id)
+        self._corpus.remove(media_id)
+        self.damaged.add(media_id)
+        self.on_damage()
+
+
+def _grading(record: ArrayReader) -> Grading:
+    grade = Grade.read(record)
+    return Grading(grade.flatness, lut_digest(grade.lut) if grade.lut else None)
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except Exception:
+        return False

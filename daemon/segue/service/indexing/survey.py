@@ -1,0 +1,133 @@
+"""Which of some files are new. One that is known costs a few look-ups in memory, and is not opened."""
+
+import contextlib
+import dataclasses
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from segue.analysis.grade import Lut
+from segue.errors import unreadable
+from segue.library.catalogue import Library
+from segue.library.failures import Failure
+from segue.library.places import Place, within
+from segue.matching.corpus import Corpus
+from segue.media.identity import Stamp, fingerprint
+from segue.media.scan import list_media
+from segue.service.analyser import NewFile
+from segue.service.indexing.likeness import clip_name
+from segue.service.indexing.outcome import Outcome, Purpose
+from segue.service.indexing.stock import Stock
+from segue.service.luts import Fault, LutFinder, digest_of
+
+
+class Survey:
+    """For one call. Making one lists the files, and so belongs in a thread, like its methods."""
+
+    def __init__(self, library: Library, corpus: Corpus, stock: Stock, paths: Iterable[Path], purpose: Purpose) -> None:
+        self._library, self._places, self._corpus, self._stock = library, library.places, corpus, stock
+        self.purpose, self.outcome = purpose, Outcome()
+        self.listing = list_media(paths, self._has_met)
+        self.outcome.failures.update((path, str(unreadable(one))) for path, one in self.listing.unreadable.items())
+        # Bins are remembered so that a clip gets the same LUT however it is named. A search makes none.
+        for folder in self.listing.bins if purpose is Purpose.ORDER else ():
+            with contextlib.suppress(UnicodeEncodeError):  # each of its files is reported
+                library.bins.add(folder)
+        bins = library.bins.all()
+        self._luts, self._is_in_a_bin = LutFinder(bins), within(bins)
+        self._forgotten = library.bins.forgotten() if purpose is Purpose.UPKEEP else frozenset()
+        self._best_copies: dict[str, list[Path]] = {}
+
+    def unknown(self, is_seen_to: Callable[[Path], bool] = lambda _: False) -> dict[Path, Stamp]:
+        """The rest go in the outcome. Those in folders that `is_seen_to` vouches for are left waiting."""
+        unknown: dict[Path, Stamp] = {}
+        raw: dict[Path, Stamp] = {}
+        is_the_librarys = within([self._library.folder])
+        for path, stamp in self.listing.stamps.items():
+            if (place := self._places.at(path, stamp)) and self._serves(place, path):
+                self.outcome.media_ids[path] = place.media_id
+            elif (failure := self._library.failures.at(path, stamp)) and self._stands(failure, path):
+                if failure.reason:
+                    self.outcome.failures[path] = failure.reason
+                if failure.is_raw and not is_seen_to(path):
+                    raw[path] = stamp
+            elif path not in self.listing.named and is_seen_to(path):
+                self.outcome.waiting.add(path)
+            elif not is_the_librarys(path):
+                unknown[path] = stamp
+        self._drop_failures_of_absent_files()
+        return unknown | self._with_namesakes(raw, unknown)
+
+    def new_files(self, unknown: dict[Path, Stamp]) -> list[NewFile]:
+        """Those that have not just been moved."""
+        new_files, moved = [], []
+        for path, stamp in unknown.items():
+            try:
+                str(path).encode()
+                file = NewFile(path, stamp, fingerprint(path, stamp))
+            except UnicodeEncodeError:
+                self.outcome.failures[path] = "unreadable: its name is not valid Unicode. Rename it"
+            except OSError as error:
+                self.outcome.failures[path] = str(unreadable(error))
+            else:
+                if (place := self._places.with_fingerprint(file.fingerprint)) and self._serves(place, path):
+                    moved.append(dataclasses.replace(place, path=str(path), stamp=stamp))
+                    self.outcome.media_ids[path] = place.media_id
+                elif place or file.fingerprint not in self._forgotten:
+                    new_files.append(file)
+        self._library.place(moved)
+        return new_files
+
+    def offer(self, media_id: str, path: Path) -> Lut | Fault | None:
+        if media_id not in self._best_copies:
+            copies = {Path(one.path): one for one in self._places.of(media_id) if one.twin is None}
+            holders = (copy for copy in self._luts.by_claim(copies) if self._places.holds(copies[copy]))
+            self._best_copies[media_id] = [best] if (best := next(holders, None)) else []
+        return self._luts.for_copies([path, *self._best_copies[media_id]])
+
+    def is_current(self, media_id: str, path: Path) -> bool:
+        """Whether it is searchable, with the LUT that it should have. A fault that bears on it goes in the outcome."""
+        if media_id not in self._corpus or not (grading := self._stock.gradings.get(media_id)):
+            return False
+        offer, wanted = self.offer(media_id, path), None
+        if offer is None and grading.lut and self.purpose is Purpose.QUERY and not self._is_in_a_bin(path):
+            return True  # its bin has been mounted elsewhere, and nothing says how high to look there
+        if isinstance(offer, Fault) and offer.suits(grading.flatness):
+            self.outcome.failures[offer.path] = offer.reason
+        elif isinstance(offer, Lut) and offer.suits(grading.flatness):
+            wanted = digest_of(offer.table)
+        return grading.lut == wanted
+
+    def reconsider(self, media_id: str) -> None:
+        """It may have other copies by now."""
+        self._best_copies.pop(media_id, None)
+
+    def note_defects(self) -> None:
+        media_ids = self.outcome.media_ids
+        defects = {clip.media.id: clip.media.info.defect for clip in self._corpus.clips(set(media_ids.values()))}
+        self.outcome.failures |= {path: defects[one] for path, one in media_ids.items() if defects.get(one)}
+
+    def _has_met(self, path: Path, stamp: Stamp) -> bool:
+        return bool(self._places.at(path, stamp) or self._library.failures.at(path, stamp))
+
+    def _serves(self, place: Place, path: Path) -> bool:
+        return place.media_id in self._corpus if place.twin else self.is_current(place.media_id, path)
+
+    def _stands(self, failure: Failure, path: Path) -> bool:
+        if self.purpose is not Purpose.UPKEEP and path in self.listing.named:
+            return False
+        return failure.retry_at is None or (self.purpose is not Purpose.ORDER and time.time() < failure.retry_at)
+
+    def _with_namesakes(self, raw: dict[Path, Stamp], unknown: Iterable[Path]) -> dict[Path, Stamp]:
+        """The camera raw that may have a proxy by now."""
+        if not raw:
+            return {}
+        failed = self._library.failures.all()
+        others = (*(Path(one.path) for one in self._places.all() if not one.twin), *unknown)
+        names = {clip_name(path) for path in others if str(path) not in failed}
+        return {path: stamp for path, stamp in raw.items() if clip_name(path) in names}
+
+    def _drop_failures_of_absent_files(self) -> None:
+        if self.listing.bins and (failed := self._library.failures.all()):
+            is_inside, listed = within(self.listing.bins), set(map(str, self.listing.stamps))
+            self._library.failures.remove([path for path in failed if path not in listed and is_inside(path)])
