@@ -119,8 +119,8 @@ window.startPremiere = (scene, sources, manifest) => {
     handle({
       getActiveSequence: async () => (fake.hasSequence ? sequence() : null),
       getRootItem: async () => folder(() => binsUnder([])),
-      importFiles: async ([path]) => {
-        const known = fake.importable.find((item) => item.path === path);
+      importFiles: async ([path], _suppressUi, _bin, asNumberedStills = false) => {
+        const known = fake.importable.find((item) => item.path === path && asNumberedStills === (item.type === "Images"));
         if (known) fake.items.push(known);
         epoch++;
         return true;

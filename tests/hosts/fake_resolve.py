@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import opentimelineio as otio
 
+from segue.media.sequence import Numbered, first_image
 from tests.hosts.scenes import NTSC, Clip, Media, Track
 
 COLOURS = "Blue Cyan Green Yellow Red Pink Purple Fuchsia Rose Lavender Sky Mint Lemon Sand Cocoa Cream".split()
@@ -257,7 +258,7 @@ class MediaPool:
         return True
 
     def ImportMedia(self, paths):
-        return [self.add(Media(Path(path)), self.current) for path in paths if Path(path).exists()]
+        return [self.add(Media(Path(path)), self.current) for path in paths if Path(first_image(path)).exists()]
 
     def ExportMetadata(self, path):
         if not Path(path).parent.is_dir():
@@ -373,6 +374,12 @@ def as_otio(scene):
             )
             if media.type == "Sequence":
                 reference = otio.schema.ImageSequenceReference(str(media.path.parent))
+            elif media.type == "Images":
+                first = Numbered.parse(first_image(media.name))
+                reference = otio.schema.ImageSequenceReference(
+                    str(media.path.parent), first.prefix, first.suffix, first.number, frame_zero_padding=first.digits
+                )
+                reference.rate, reference.available_range = float(media.rate), span(0, media.frames, media.rate)
             elif media.path:
                 reference = otio.schema.ExternalReference(
                     str(media.path), span(media.start_count, media.frames, media.rate)

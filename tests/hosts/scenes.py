@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from segue.media.sequence import first_image
 from tests import footage
 
 NTSC_FILM, PAL, NTSC = Fraction(24000, 1001), Fraction(25), Fraction(30000, 1001)
@@ -37,7 +38,7 @@ class Media:
 
     @property
     def is_offline(self):
-        return self.path is not None and not self.path.exists()
+        return self.path is not None and not Path(first_image(str(self.path))).exists()
 
 
 @dataclass(eq=False)

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import shutil
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -158,3 +160,19 @@ def test_raw_in_a_known_container_still_gives_its_timecode(tmp_path, name):
     (path := tmp_path / name).write_bytes(content.read_bytes().replace(b"apcn", b"brxq"))
     claims = probe.claims(path)
     assert "Make a proxy" in claims.refusal and (claims.frames, claims.clock.timecode(0)) == (15, "10:00:00:05")
+
+
+def test_cards_with_the_same_names_in_any_script_are_indexed_and_found(segue, a, ab, tmp_path):
+    folders = [tmp_path / unicodedata.normalize("NFD", name) / "CONTENTS" for name in ("Journée 1", "二日目 ド")]
+    for folder, clip in zip(folders, (a, ab), strict=True):
+        make(folder, ["ICON/0001AB.BMP", "CLIP/0001AB.XML", "AUDIO/._0001AB00.MXF", "VIDEO/.DS_Store"])
+        shutil.copy(clip, folder / "VIDEO" / "0001AB.MP4")
+        sound_atom(folder / "AUDIO" / "0001AB00.MXF")
+    (raw,) = make(tmp_path, ["A001_C001.RDC/A001_C001_001.R3D"])
+    if sys.platform == "linux":  # elsewhere a name must be Unicode
+        make(tmp_path, [os.fsdecode(b"caf\xe9.xml")])
+    result = segue.json("index", tmp_path, status=1)
+    assert result["indexed"] + result["reused"] == 2
+    assert [(one["path"], "proxy" in one["reason"]) for one in result["failed"]] == [(str(raw), True)]
+    typed = [unicodedata.normalize("NFC", str(folder / "VIDEO" / "0001AB.MP4")) for folder in folders]
+    assert [segue.json("shots", path)["frames"] for path in typed] == [96, 192]

@@ -8,6 +8,7 @@ from typing import Any
 import opentimelineio as otio
 
 from segue.hosts.open_timeline import OpenTimeline
+from segue.media.sequence import range_name
 from segue.media.timecode import host_frame
 from segue.timeline.events import Event
 from segue.timeline.markers import CutSide, Note
@@ -31,7 +32,8 @@ def on_clip(timeline: OpenTimeline, note: Note, event: Event, seconds: Fraction)
 
 def on_media(timeline: OpenTimeline, note: Note, side: CutSide, rate: Fraction, media_id: str, item: str) -> Marker:
     positions, clock = timeline.media_positions(side.frame, side.info, rate), side.info.clock
-    owner = {"owner": "media", "id": media_id, "item": item, "path": str(side.path)}
+    path = range_name(side.path, side.info.frames) or str(side.path)
+    owner = {"owner": "media", "id": media_id, "item": item, "path": path}
     return _marker(timeline, note, clock.start_count + side.frame, clock.rate, positions, **owner)
 
 

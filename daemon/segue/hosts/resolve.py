@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -15,13 +14,13 @@ from segue.hosts.open_timeline import OpenTimeline
 from segue.media.info import MediaInfo
 from segue.media.timecode import Clock, host_frame, parse_rate
 from segue.timeline.events import MIXED_RATE_REACH, RETIME_REACH, Event, Nature, Source
+from segue.timeline.sequences import with_sequence
 from segue.v1 import segue_pb2 as api
 
 _NEIGHBOURS = (0, -1, 1, -2, 2, -3, 3)
 _PLAIN_FRAMING = {"ZoomX": 1, "ZoomY": 1, "Pan": 0, "Tilt": 0, "RotationAngle": 0, "FlipX": False, "FlipY": False}
 _PLAIN_BLENDING = {"Opacity": 100, "CompositeMode": 0}
 _GRAPHIC_TYPES = ("title", "generator", "adjustment", "matte")
-_IMAGE_SEQUENCE = re.compile(r"\[\d+-\d+\]\.\w+$")
 
 
 class Resolve(OpenTimeline):
@@ -86,12 +85,12 @@ class Resolve(OpenTimeline):
         raw = clip.resolve
         settings, media = MessageToDict(raw.properties), MessageToDict(raw.clip_properties)
         if media.get("File Path"):
-            nature = Nature.COMPOSITE if _IMAGE_SEQUENCE.search(str(media["File Path"])) else Nature.FOOTAGE
+            nature = Nature.FOOTAGE
         elif not media or any(word in str(media.get("Type")).lower() for word in _GRAPHIC_TYPES):
             nature = Nature.GRAPHIC
         else:
             nature = Nature.COMPOSITE
-        return dataclasses.replace(
+        event = dataclasses.replace(
             outline,
             nature=nature,
             name=raw.name,
@@ -102,6 +101,7 @@ class Resolve(OpenTimeline):
             is_reframed=_differs(settings, _PLAIN_FRAMING),
             is_flopped=bool(settings.get("FlipX")),
         )
+        return with_sequence(event)
 
     def _source(self, raw: api.ResolveClip, media: dict[str, Any], outline: Event) -> Source:
         rate = parse_rate(str(media["FPS"])) if media.get("FPS") else self.rate

@@ -9,7 +9,6 @@ from pathlib import Path
 from segue.errors import MediaError, NotFoundError, NotMediaError, SoundOnlyError, WrongCallError
 from segue.media.identity import Stamp
 from segue.media.names import MEDIA_SUFFIXES, PASSED_OVER_SUFFIXES, first_part, is_litter
-from segue.media.names import may_have_picture as may_have_picture
 from segue.media.sequence import Sequence, sequences_among
 from segue.media.spelling import on_disk
 from segue.seal import IMAGE_SUFFIXES, VIDEO_SUFFIX, ends_with_seal
@@ -58,12 +57,14 @@ def existing(named: Path) -> Path:
         raise NotFoundError(f"{path} does not exist. Check the name, and that its drive is connected.")
     if not (path.is_dir() or path.is_file()):
         raise WrongCallError(f"{path} is neither a file nor a folder. Save it as a file first.")
-    return _resolved(path)
+    return real_path(path)
 
 
-def _resolved(path: Path) -> Path:
-    """A sequence can be made of links, which number some other images afresh."""
-    return path.parent.resolve() / path.name if path.is_symlink() and Sequence.at(path) else path.resolve()
+def real_path(path: Path) -> Path:
+    """With links resolved, unless they are the images of a sequence, which may number some others afresh."""
+    if path.is_symlink() and Sequence.at(path):
+        return path.parent.resolve() / path.name
+    return Path(os.path.realpath(path))
 
 
 def existing_file(path: Path) -> Path:
@@ -124,7 +125,7 @@ class _Walk:
         suffix = _suffix(path.name)
         try:
             if is_link:
-                stamp = Stamp.of(path := _resolved(path))
+                stamp = Stamp.of(path := real_path(path))
             if self._is_known(path, stamp) or not is_own_export(path):
                 self.listing.files.setdefault(path, suffix in MEDIA_SUFFIXES)
                 self.listing.stamps[path] = stamp

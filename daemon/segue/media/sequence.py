@@ -98,6 +98,22 @@ def first_image(path: str) -> str:
     return "".join(parts.groups()) if parts else path
 
 
+def first_of_clip(path: Path, frames: int) -> Numbered | None:
+    """None unless the media at that path, which may be offline, is a sequence."""
+    first = Numbered.parse(path.name) if frames > 1 else None
+    if first and first.suffix.lower() in (".png", ".webp") and os.path.lexists(path):  # one file can be an animation
+        return first if os.path.lexists(path.with_name(first.name(1))) else None
+    return first
+
+
+def range_name(path: Path, frames: int) -> str:
+    """What `first_image` undoes. Empty for media that is no sequence."""
+    if not (first := first_of_clip(path, frames)):
+        return ""
+    numbers = "-".join(f"{first.number + frame:0{first.digits}}" for frame in (0, frames - 1))
+    return str(path.with_name(f"{first.prefix}[{numbers}]{first.suffix}"))
+
+
 def stands_for_many(path: str) -> bool:
     return bool(_RANGE.fullmatch(path) or _PLACEHOLDER.fullmatch(path))
 

@@ -52,7 +52,7 @@ class Layers:
     async def is_overlay(self, event: Event, is_upper: bool) -> bool:
         """A video with nothing beneath it is taken for a picture unread, which saves a read on nearly every search."""
         suffix, path = _suffix(event), Path(event.source.path)
-        is_still = suffix in _STILL_SUFFIXES
+        is_still = suffix in _STILL_SUFFIXES and not event.source.is_sequence
         if suffix not in _MAY_BE_CLEAR or not (is_upper or is_still):
             return False
         try:

@@ -10,7 +10,7 @@ from segue.analysis.grade import FLAT_BESIDE_A_LUT, Lut, lut_digest
 from segue.errors import MediaError, unreadable
 from segue.media.cube import read_cube
 from segue.media.identity import Stamp
-from segue.media.scan import may_have_picture
+from segue.media.names import may_have_picture
 
 digest_of = functools.lru_cache(16)(lut_digest)
 

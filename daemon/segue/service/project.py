@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from segue.media.scan import may_have_picture
+from segue.media.names import may_have_picture
+from segue.media.sequence import first_image
 from segue.service.indexer import Indexer
 from segue.timeline.paths import native_path
 from segue.v1 import segue_pb2 as api
@@ -48,5 +49,5 @@ def timeline_files(items: Sequence[api.ProjectItem]) -> list[Path]:
 
 def picture_files(item: api.ProjectItem) -> list[Path]:
     """The original, and then its proxy. Sound files and titles have neither."""
-    paths = (Path(native_path(spelling)) for spelling in (item.path, item.proxy_path))
+    paths = (Path(first_image(native_path(spelling))) for spelling in (item.path, item.proxy_path))
     return [path for path in paths if path.is_absolute() and may_have_picture(path)]

@@ -15,6 +15,7 @@ from segue.library.places import Location, Presence
 from segue.matching.clip import Clip, Point, Side
 from segue.matching.match import Match
 from segue.media.info import MediaInfo
+from segue.media.sequence import range_name
 from segue.service.indexer import Indexer
 from segue.service.indexing.outcome import Outcome
 from segue.service.jobs import Footage, Panel, Run, SheetRow
@@ -58,6 +59,7 @@ class Results:
             offline=location.is_offline,
             media_id=point.clip.media.id,
             reframing=api.Reframing(zoom=zoom, across=across, down=down, flopped=is_flopped),
+            image_range=range_name(location.path, point.clip.media.info.frames),
         )
 
     def match(self, match: Match) -> api.Match:

@@ -2,14 +2,13 @@
 
 import asyncio
 import contextlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from segue.errors import MediaError, RateError
 from segue.matching.clip import Clip
-from segue.media.scan import existing, existing_file
+from segue.media.scan import existing, existing_file, real_path
 from segue.media.timecode import parse_rate
 from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress, Outcome
@@ -42,8 +41,8 @@ class TimelineMedia:
 
     def clip(self, event: Event) -> Clip:
         """Raises MediaError, with the reason, if there is none."""
-        with contextlib.suppress(ValueError):  # a name that no file can have
-            for path in (Path(os.path.realpath(one)) for one in event.source.files):
+        with contextlib.suppress(OSError, ValueError):  # a name that no file can have
+            for path in map(real_path, event.source.files):
                 if media_id := self.indexed.media_ids.get(path):
                     return self._shelf.clip(media_id, path)
                 if reason := self.indexed.failures.get(path):

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import opentimelineio as otio
 
 from segue.media.info import playing_rate
-from segue.media.sequence import Numbered
+from segue.media.sequence import first_of_clip
 from segue.media.timecode import Clock, SourceRange
 from segue.seal import sealed
 from segue.timeline.markers import Cut, CutSide, Note, Role, match_note, query_note
@@ -100,8 +100,7 @@ def _clip(side: CutSide, used: SourceRange, timeline: Clock, note: Note) -> otio
 
 
 def _reference(side: CutSide, available: otio.opentime.TimeRange) -> otio.core.MediaReference:
-    first = None if side.info.is_still else Numbered.parse(side.path.name)
-    if first is None or (side.path.exists() and not side.path.with_name(first.name(1)).exists()):  # an animated PNG
+    if not (first := first_of_clip(side.path, side.info.frames)):
         return otio.schema.ExternalReference(side.path.as_uri(), available)
     return otio.schema.ImageSequenceReference(
         target_url_base=side.path.parent.as_uri(),

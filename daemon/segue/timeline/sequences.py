@@ -1,6 +1,7 @@
 """Clips of a timeline that show numbered images."""
 
 import dataclasses
+import os
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,7 +12,10 @@ from segue.timeline.events import Event, Nature, Source
 def with_sequence(event: Event) -> Event:
     """For a host that spells a sequence as `shot.[1001-1100].exr`. Other clips are left alone."""
     first = first_image(event.source.path)
-    return event if first == event.source.path else showing(event, *run_of(first))
+    if first == event.source.path:
+        return event
+    # If Segue cannot find it, the host may still give a picture of it.
+    return showing(event, *run_of(first)) if os.path.lexists(first) or event.source.proxy else showing(event, None, 0)
 
 
 def run_of(image: str) -> tuple[str | None, int]:

@@ -257,20 +257,22 @@ class Exports(_message.Message):
     def __init__(self, otio: _Optional[bytes] = ..., sheet: _Optional[bytes] = ..., preview: _Optional[bytes] = ...) -> None: ...
 
 class Position(_message.Message):
-    __slots__ = ("path", "frame", "timecode", "offline", "media_id", "reframing")
+    __slots__ = ("path", "frame", "timecode", "offline", "media_id", "reframing", "image_range")
     PATH_FIELD_NUMBER: _ClassVar[int]
     FRAME_FIELD_NUMBER: _ClassVar[int]
     TIMECODE_FIELD_NUMBER: _ClassVar[int]
     OFFLINE_FIELD_NUMBER: _ClassVar[int]
     MEDIA_ID_FIELD_NUMBER: _ClassVar[int]
     REFRAMING_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_RANGE_FIELD_NUMBER: _ClassVar[int]
     path: str
     frame: int
     timecode: str
     offline: bool
     media_id: str
     reframing: Reframing
-    def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ..., media_id: _Optional[str] = ..., reframing: _Optional[_Union[Reframing, _Mapping]] = ...) -> None: ...
+    image_range: str
+    def __init__(self, path: _Optional[str] = ..., frame: _Optional[int] = ..., timecode: _Optional[str] = ..., offline: _Optional[bool] = ..., media_id: _Optional[str] = ..., reframing: _Optional[_Union[Reframing, _Mapping]] = ..., image_range: _Optional[str] = ...) -> None: ...
 
 class FindRequest(_message.Message):
     __slots__ = ("path", "at", "within", "options", "media_id", "into")

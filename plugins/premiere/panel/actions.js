@@ -105,7 +105,7 @@ async function clearMarkers() {
 async function keep({ audition, sequence }, pair, isPlaced = false) {
   await withProject((project) => openSequence(project, sequence));
   const match = matchOf(pair);
-  const item = audition.items[match.media_id] ?? (await writing.importedId(match.path));
+  const item = audition.items[match.media_id] ?? (await writing.importedId(match.path, Boolean(match.image_range)));
   const edits = await call("Keep", {
     audition: audition.id,
     cuts: [{ pair }],

@@ -44,13 +44,16 @@ async function itemWithId(project, id) {
   return { item, clip };
 }
 
-/** The id of the project's item for a file, which is imported if there is none. @param {string} path */
-async function importedId(path) {
+/**
+ * The id of the project's item for a file, which is imported if there is none.
+ * @param {string} path @param {boolean} isSequence
+ */
+async function importedId(path, isSequence) {
   const before = await withProject(projectItems);
   const plain = (/** @type {string} */ spelling) => spelling.replace(/^\\\\\?\\/, "").replace(/\\/g, "/");
   const known = before.find((item) => plain(item.path) === plain(path));
   if (known) return known.id;
-  await withProject((project) => project.importFiles([path], true));
+  await withProject((project) => project.importFiles([path], true, undefined, isSequence));
   const added = (await withProject(projectItems)).find((item) => !before.some((old) => old.id === item.id));
   if (!added) throw new Error(`Premiere could not import ${path}, so check that its drive is connected.`);
   return added.id;

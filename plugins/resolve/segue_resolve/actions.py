@@ -104,7 +104,7 @@ def _apply(resolve: Any, daemon: Daemon, audition: str, timeline_id: str, keeper
     found = (cut["pair"]["a" if cut["pair"]["into"] else "b"] for cut in keepers["cuts"])
     matches = {one["media_id"]: one for one in found}
     clips = {
-        media_id: writing.pool_clip(project, keepers["items"].get(media_id, ""), one["path"])
+        media_id: writing.pool_clip(project, keepers["items"].get(media_id, ""), one["image_range"] or one["path"])
         for media_id, one in matches.items()
     }
     edits = daemon.call(

@@ -29,7 +29,7 @@ from segue.v1 import segue_pb2 as api
 
 _TOP = 5
 _UNSEARCHABLE = {
-    Nature.COMPOSITE: "no single file: it is a multicam, a compound or an image sequence. Use Find Match on it",
+    Nature.COMPOSITE: "no single file: it is a multicam, a compound or a run of stills. Use Find Match on it",
     Nature.GRAPHIC: "no footage: it is a title, a generator or an overlay",
 }
 
