@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from segue import __version__
-from segue.cli import report, setup, storage
+from segue.cli import report, setup, share, storage
 from segue.cli.client import connect, stop_daemon
 from segue.cli.demo import run_demo
 from segue.cli.exports import Destinations
@@ -52,6 +52,7 @@ for command in (
     storage.bins,
     storage.forget,
     storage.library,
+    share.share,
 ):
     segue.add_command(command)
 
@@ -65,7 +66,8 @@ def index(paths: tuple[Path, ...], watch: bool, cluster: str, as_json: bool) -> 
     """Analyse files and folders, so that they can be searched."""
     request = api.IndexRequest(paths=map(str, paths), cluster=cluster, watch=watch)
     asides = ["What lands there from now on is indexed by itself. `segue bins` lists what is watched."] * watch
-    return _show(_stream("Index", request), report.print_index, as_json, asides)
+    result = _stream("Index", request)
+    return _show(result, report.print_index, as_json, [*result.warning.splitlines(), *asides])
 
 
 @segue.command()

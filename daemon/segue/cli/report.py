@@ -40,7 +40,7 @@ def print_json(message: Message) -> None:
 
 def print_index(result: api.IndexResult) -> None:
     if result.indexed or result.reused or result.failed:
-        shared = f" ({result.taken_up} from the shared folder)" * bool(result.taken_up)
+        shared = f" ({result.taken_up} taken up)" * bool(result.taken_up)
         print(f"{result.indexed} indexed, {result.reused} already known{shared}, {len(result.failed)} failed")
     elif not result.waiting:
         print("No media was found there.")
@@ -103,7 +103,11 @@ def print_status(status: api.StatusResponse) -> None:
     if status.failures > _NAMES_SHOWN:
         print(f"  and {status.failures - _NAMES_SHOWN} more, of which --json lists up to 100")
     print(f"Watched folder: {plain(status.watched_folder)}")
+    if status.shared_folder:
+        print(f"Shared folder: {plain(status.shared_folder)}")
     print(f"Device: {status.device} ({status.precision})")
+    for warning in status.warnings:
+        print(plain(warning))
 
 
 def print_bins(response: api.BinsResponse) -> None:

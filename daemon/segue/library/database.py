@@ -9,6 +9,7 @@ from segue.errors import SegueError
 
 _MAGIC = b"SQLite format 3\0"
 _VERSION_BYTES = slice(60, 64)
+_DAMAGED_SUFFIX = ".backup-damaged.sqlite"
 
 
 def open_database(path: Path, *scripts: str, is_rebuildable: bool = False) -> sqlite3.Connection:
@@ -20,7 +21,7 @@ def open_database(path: Path, *scripts: str, is_rebuildable: bool = False) -> sq
             if not is_rebuildable:
                 raise SegueError(f"{path} is damaged ({damage}). Restore it from a backup, or move it away.")
             logging.error("%s is damaged (%s), and is started afresh.", path, damage)
-            path.replace(damaged_copy(path))
+            path.replace(path.with_suffix(_DAMAGED_SUFFIX))
         database = sqlite3.connect(path, check_same_thread=False)
         _migrate(database, path, scripts)
     except sqlite3.Error as error:
@@ -36,8 +37,13 @@ def refuse_newer(path: Path, format_version: int) -> None:
             _check_version(path, int.from_bytes(header[_VERSION_BYTES]), format_version)
 
 
-def damaged_copy(path: Path) -> Path:
-    return path.with_suffix(".backup-damaged.sqlite")
+def damage_notice(folder: Path) -> str:
+    if copy := next(folder.glob(f"*{_DAMAGED_SUFFIX}"), None):
+        return (
+            "The catalogue was damaged, and was started afresh. Index and watch your bins again, "
+            f"which reuses their analysis, and then delete {copy}"
+        )
+    return ""
 
 
 def remove_backups(folder: Path) -> None:

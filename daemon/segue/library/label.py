@@ -33,6 +33,12 @@ class Label:
             os.fsync(file.fileno())
 
     @classmethod
+    def read(cls, arrays: Path) -> "Label":
+        """From a file that can be trusted."""
+        with zipfile.ZipFile(arrays) as archive:
+            return cls.parse(archive.read(MEMBER))
+
+    @classmethod
     def parse(cls, text: bytes) -> "Label":
         """It raises ValueError for anything but a label with the right fields and types."""
         match json.loads(text):

@@ -1,16 +1,23 @@
 """Getting one file's identity and arrays, for the indexer."""
 
+import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from segue.analysis.grade import Lut
 from segue.errors import MediaError, unreadable
-from segue.home import Home
+from segue.library.catalogue import Library
+from segue.library.label import Label
 from segue.media.identity import Stamp
 from segue.media.info import Claims, MediaInfo
-from segue.service.jobs import Analyse, Identify, LoadModels, Probe, Report
+from segue.service.jobs import Analyse, Identify, LoadModels, Probe, Report, unwritable
 from segue.service.pool import Lane, Pool
+from segue.service.team.errands import Adopt, Recognise, TakeUp, Vouch
+from segue.service.team.farm import Farm, FarmOut, Muster
+from segue.service.team.sharing import Sharing
+
+_SPARE_FILES = 8
 
 
 @dataclass(frozen=True)
@@ -35,30 +42,45 @@ class Route:
     lane: Lane
     cluster: str = ""
     """A Dask scheduler's address."""
+    warnings: set[str] = field(default_factory=set, compare=False)
+    """Gains what went wrong and was worked around."""
 
 
 @dataclass(frozen=True)
 class Analysis:
     info: MediaInfo
     was_decoded: bool
-    """False if it was taken up from another machine's work."""
+    """False if it was taken up from another machine's work, or from an earlier catalogue's."""
 
 
 class Analyser:
     """A MediaError fails one file. Any other SegueError ends the call."""
 
-    def __init__(self, home: Home, pool: Pool) -> None:
-        self._home, self._pool = home, pool
+    def __init__(self, pool: Pool, library: Library) -> None:
+        self._pool, self._library = pool, library
+        self.sharing = Sharing(library, pool)
+        self._farms: dict[str, Farm] = {}
+        self._on_trust: dict[str, NewFile] = {}
+        """By id, the files that the shared folder has named and that were therefore not read through."""
         self._has_models = False
 
     async def files_at_once(self, route: Route) -> int:
-        return self._pool.bulk_workers
+        if not route.cluster:
+            return self._pool.bulk_workers
+        # More than it has places, so that no worker waits for its next file, and those that join find work.
+        return 2 * await self._farm(route).run(Muster()) + _SPARE_FILES
 
     async def claims(self, file: NewFile, route: Route) -> Claims:
         return await self._pool.run(Probe(file.path), route.lane)
 
     async def identify(self, file: NewFile, route: Route, report: Report) -> str:
-        return await self._pool.run(Identify(file.path), route.lane, report)
+        if not (share := self.sharing.share):
+            return await self._read_through(file, route, report)
+        named = await self.sharing.attempt(Recognise(share, file.path, file.stamp), route.lane, route.warnings)
+        # A second file that is given the same id may be a copy or another version, and only its bytes can tell.
+        if named and not self._library.makers(named) and self._on_trust.setdefault(named, file) == file:
+            return named
+        return await self._read_through(file, route, report)
 
     async def analyse(
         self,
@@ -71,13 +93,55 @@ class Analyser:
         on_loading: Callable[[str], None],
     ) -> Analysis:
         """Writes its arrays to `draft`."""
-        if not self._has_models:
-            on_loading("the model (88 MB to download, once)")
-            await self._pool.run(LoadModels(), route.lane)
-            self._has_models = True
-        return Analysis(
-            await self._pool.run(Analyse(file.path, draft, lut, media_id), route.lane, report), was_decoded=True
-        )
+        if label := await self._take_up(media_id, lut, draft, route, report):
+            return Analysis(label.info, was_decoded=False)
+        if self._on_trust.get(media_id) == file and await self._read_through(file, route, lambda _: None) != media_id:
+            raise MediaError("failed: the shared folder took it for another file, and is corrected. Index it again")
+        job = Analyse(file.path, draft, lut, media_id)
+        if route.cluster:
+            info = await self._farm_out(job, file, route, report)
+        else:
+            if not self._has_models:
+                on_loading("the model (88 MB to download, once)")
+                await self._pool.run(LoadModels(), route.lane)
+                self._has_models = True
+            info = await self._pool.run(job, route.lane, report)
+        if self.sharing.share:
+            await asyncio.to_thread(file.check_unchanged)
+            await self.sharing.publish(await asyncio.to_thread(Label.read, draft), draft, route.lane, route.warnings)
+        return Analysis(info, was_decoded=True)
 
     async def close(self) -> None:
-        """The daemon is ending."""
+        await self.sharing.close()
+        for farm in self._farms.values():
+            farm.close()
+
+    async def _read_through(self, file: NewFile, route: Route, report: Report) -> str:
+        job = Identify(file.path)
+        if route.cluster:
+            media_id: str = await self._farm(route).run(FarmOut(job, file.stamp), report)
+        else:
+            media_id = await self._pool.run(job, route.lane, report)
+        if share := self.sharing.share:
+            await self.sharing.attempt(Vouch(share, file.path, file.stamp, media_id), route.lane, route.warnings)
+        return media_id
+
+    async def _take_up(self, media_id: str, lut: Lut | None, draft: Path, route: Route, report: Report) -> Label | None:
+        orphan = self._library.array_file(media_id)
+        is_orphaned = not self._library.makers(media_id) and orphan.exists()
+        if is_orphaned and (label := await self._pool.run(Adopt(orphan, draft, media_id, lut), route.lane, report)):
+            self.sharing.fall_behind()
+            return label
+        if share := self.sharing.share:
+            return await self.sharing.attempt(TakeUp(share, media_id, lut, draft), route.lane, route.warnings)
+        return None
+
+    async def _farm_out(self, job: Analyse, file: NewFile, route: Route, report: Report) -> MediaInfo:
+        try:
+            job.arrays.touch()
+        except OSError as error:
+            raise unwritable(job.arrays, error) from error
+        return await self._farm(route).run(FarmOut(job, file.stamp), report)
+
+    def _farm(self, route: Route) -> Farm:
+        return self._farms.setdefault(route.cluster, Farm(route.cluster, self._pool.supervisor))

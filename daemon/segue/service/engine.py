@@ -32,7 +32,7 @@ class Engine:
     def __init__(self, home: Home, pool: Pool, library: Library, verdicts: Verdicts) -> None:
         self.home, self.pool, self.library, self.verdicts = home, pool, library, verdicts
         self.corpus = Corpus(home.library / "cues")
-        self.stock, self.analyser = Stock(library, self.corpus), Analyser(home, pool)
+        self.stock, self.analyser = Stock(library, self.corpus), Analyser(pool, library)
         self.indexer = Indexer(Works(library, self.corpus, self.stock, self.analyser, pool))
         self.shelf = Shelf(library.places, self.corpus, self.stock, home.stills)
 

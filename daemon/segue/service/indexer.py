@@ -100,7 +100,7 @@ class Indexer:
                 Batch(unknown if len(unknown) > _FEW_FILES else (), Route(Lane.BULK), False, on_progress)
             ):
                 files = await asyncio.to_thread(survey.new_files, unknown)
-            route = Route(Lane.QUERY if is_query and len(files) <= _FEW_FILES else Lane.BULK, cluster)
+            route = Route(Lane.QUERY if is_query and len(files) <= _FEW_FILES else Lane.BULK, cluster, outcome.warnings)
             with self.queue.holding(batch := Batch((file.path for file in files), route, is_query, on_progress)):
                 if files and purpose is Purpose.UPKEEP:
                     await asyncio.sleep(settling_seconds())

@@ -24,6 +24,7 @@ from segue.service.handlers.marks import Marks
 from segue.service.handlers.page import Page
 from segue.service.handlers.pictures import Pictures
 from segue.service.handlers.searches import Searches
+from segue.service.handlers.sharing import Shares
 from segue.service.handlers.status import Status
 from segue.service.handlers.storage import Storage
 from segue.service.indexing.stock import DamagedError
@@ -56,7 +57,7 @@ class Suite:
         page = Page(engine, desk, backlog, access, endpoint.http_address, libraries)
         self._handlers = (
             *(auditions, marks, backlog, page, pictures, Searches(engine), Browsing(engine)),
-            *(Storage(engine, watcher), Status(engine, watcher, endpoint)),
+            *(Storage(engine, watcher), Status(engine, watcher, endpoint), Shares(engine.analyser.sharing)),
             Forgetting(engine, watcher, (auditions, backlog, pictures, desk, layers)),
         )
         self.start(WatchedFolder(folder, marks, Mailbox(folder, auditions, page, engine.pool)).run())

@@ -29,6 +29,11 @@ from segue.service import jobs
 from segue.service.jobs import Job, Report, makers_with
 from segue.service.previews import draw_frames, draw_preview
 from segue.service.sheet import draw_sheet
+from segue.service.team.errands import Adopt, Errand
+from segue.service.team.farm import Liaise
+from segue.service.team.folder import run_errand
+from segue.service.team.liaison import liaise
+from segue.service.team.uptake import adopt
 
 if TYPE_CHECKING:
     from segue.analysis.networks import Networks
@@ -49,6 +54,9 @@ def serve(connection: Connection, models: Path, cores: int) -> None:
                 release_gpu()
             job = connection.recv()
         except EOFError:
+            return
+        if isinstance(job, Liaise):
+            liaise(connection, job.address)
             return
         try:
             connection.send(("result", perform(job, models, cores, lambda share: connection.send(("progress", share)))))
@@ -86,6 +94,10 @@ def perform(job: Job[Any], models: Path, cores: int, report: Report) -> Any:
             info = _analyse(job, models, cores, report)
             # A drive that drops out for a moment reads like a damaged file, and must not be remembered as one.
             return _analyse(job, models, cores, report) if info.defect else info
+        case Adopt():
+            return adopt(job, report)
+        case Errand():
+            return run_errand(job, report)
         case jobs.DrawSheet(rows, suffix):
             return draw_sheet(rows, suffix, report)
         case jobs.DrawFrames(runs, height):

@@ -65,18 +65,20 @@ class IndexResponse(_message.Message):
     def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[IndexResult, _Mapping]] = ...) -> None: ...
 
 class IndexResult(_message.Message):
-    __slots__ = ("indexed", "reused", "failed", "taken_up", "waiting")
+    __slots__ = ("indexed", "reused", "failed", "taken_up", "warning", "waiting")
     INDEXED_FIELD_NUMBER: _ClassVar[int]
     REUSED_FIELD_NUMBER: _ClassVar[int]
     FAILED_FIELD_NUMBER: _ClassVar[int]
     TAKEN_UP_FIELD_NUMBER: _ClassVar[int]
+    WARNING_FIELD_NUMBER: _ClassVar[int]
     WAITING_FIELD_NUMBER: _ClassVar[int]
     indexed: int
     reused: int
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
     taken_up: int
+    warning: str
     waiting: int
-    def __init__(self, indexed: _Optional[int] = ..., reused: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., taken_up: _Optional[int] = ..., waiting: _Optional[int] = ...) -> None: ...
+    def __init__(self, indexed: _Optional[int] = ..., reused: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., taken_up: _Optional[int] = ..., warning: _Optional[str] = ..., waiting: _Optional[int] = ...) -> None: ...
 
 class BinsRequest(_message.Message):
     __slots__ = ("action", "paths")
@@ -473,7 +475,7 @@ class StatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class StatusResponse(_message.Message):
-    __slots__ = ("pid", "grpc_address", "http_address", "device", "precision", "media", "offline", "home", "version", "watched_folder", "library", "queued", "work", "seconds_left", "failures", "failed", "disk_bytes", "free_bytes")
+    __slots__ = ("pid", "grpc_address", "http_address", "device", "precision", "media", "offline", "home", "version", "watched_folder", "shared_folder", "warnings", "library", "queued", "work", "seconds_left", "failures", "failed", "disk_bytes", "free_bytes")
     PID_FIELD_NUMBER: _ClassVar[int]
     GRPC_ADDRESS_FIELD_NUMBER: _ClassVar[int]
     HTTP_ADDRESS_FIELD_NUMBER: _ClassVar[int]
@@ -484,6 +486,8 @@ class StatusResponse(_message.Message):
     HOME_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     WATCHED_FOLDER_FIELD_NUMBER: _ClassVar[int]
+    SHARED_FOLDER_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     LIBRARY_FIELD_NUMBER: _ClassVar[int]
     QUEUED_FIELD_NUMBER: _ClassVar[int]
     WORK_FIELD_NUMBER: _ClassVar[int]
@@ -502,6 +506,8 @@ class StatusResponse(_message.Message):
     home: str
     version: str
     watched_folder: str
+    shared_folder: str
+    warnings: _containers.RepeatedScalarFieldContainer[str]
     library: str
     queued: int
     work: _containers.RepeatedCompositeFieldContainer[Progress]
@@ -510,7 +516,35 @@ class StatusResponse(_message.Message):
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
     disk_bytes: float
     free_bytes: float
-    def __init__(self, pid: _Optional[int] = ..., grpc_address: _Optional[str] = ..., http_address: _Optional[str] = ..., device: _Optional[str] = ..., precision: _Optional[str] = ..., media: _Optional[int] = ..., offline: _Optional[int] = ..., home: _Optional[str] = ..., version: _Optional[str] = ..., watched_folder: _Optional[str] = ..., library: _Optional[str] = ..., queued: _Optional[int] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., seconds_left: _Optional[float] = ..., failures: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., disk_bytes: _Optional[float] = ..., free_bytes: _Optional[float] = ...) -> None: ...
+    def __init__(self, pid: _Optional[int] = ..., grpc_address: _Optional[str] = ..., http_address: _Optional[str] = ..., device: _Optional[str] = ..., precision: _Optional[str] = ..., media: _Optional[int] = ..., offline: _Optional[int] = ..., home: _Optional[str] = ..., version: _Optional[str] = ..., watched_folder: _Optional[str] = ..., shared_folder: _Optional[str] = ..., warnings: _Optional[_Iterable[str]] = ..., library: _Optional[str] = ..., queued: _Optional[int] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., seconds_left: _Optional[float] = ..., failures: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., disk_bytes: _Optional[float] = ..., free_bytes: _Optional[float] = ...) -> None: ...
+
+class ShareRequest(_message.Message):
+    __slots__ = ("folder", "off")
+    FOLDER_FIELD_NUMBER: _ClassVar[int]
+    OFF_FIELD_NUMBER: _ClassVar[int]
+    folder: str
+    off: bool
+    def __init__(self, folder: _Optional[str] = ..., off: _Optional[bool] = ...) -> None: ...
+
+class ShareResponse(_message.Message):
+    __slots__ = ("progress", "result")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    progress: Progress
+    result: ShareResult
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[ShareResult, _Mapping]] = ...) -> None: ...
+
+class ShareResult(_message.Message):
+    __slots__ = ("folder", "published", "already_shared", "warnings")
+    FOLDER_FIELD_NUMBER: _ClassVar[int]
+    PUBLISHED_FIELD_NUMBER: _ClassVar[int]
+    ALREADY_SHARED_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    folder: str
+    published: int
+    already_shared: int
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, folder: _Optional[str] = ..., published: _Optional[int] = ..., already_shared: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class StopRequest(_message.Message):
     __slots__ = ()

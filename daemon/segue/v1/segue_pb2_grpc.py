@@ -79,6 +79,11 @@ class SegueStub:
                 request_serializer=segue_dot_v1_dot_segue__pb2.ChooseLibraryRequest.SerializeToString,
                 response_deserializer=segue_dot_v1_dot_segue__pb2.Libraries.FromString,
                 _registered_method=True)
+        self.Share = channel.unary_stream(
+                '/segue.v1.Segue/Share',
+                request_serializer=segue_dot_v1_dot_segue__pb2.ShareRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.ShareResponse.FromString,
+                _registered_method=True)
         self.Status = channel.unary_unary(
                 '/segue.v1.Segue/Status',
                 request_serializer=segue_dot_v1_dot_segue__pb2.StatusRequest.SerializeToString,
@@ -222,6 +227,13 @@ class SegueServicer:
 
     def ChooseLibrary(self, request, context):
         """Lists the libraries, after opening another. Calls that are under way in the one that closes fail.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Share(self, request, context):
+        """Sets or describes the library's shared folder, and publishes there the analysis that it lacks.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -387,6 +399,11 @@ def add_SegueServicer_to_server(servicer, server):
                     servicer.ChooseLibrary,
                     request_deserializer=segue_dot_v1_dot_segue__pb2.ChooseLibraryRequest.FromString,
                     response_serializer=segue_dot_v1_dot_segue__pb2.Libraries.SerializeToString,
+            ),
+            'Share': grpc.unary_stream_rpc_method_handler(
+                    servicer.Share,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.ShareRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.ShareResponse.SerializeToString,
             ),
             'Status': grpc.unary_unary_rpc_method_handler(
                     servicer.Status,
@@ -712,6 +729,33 @@ class Segue:
             '/segue.v1.Segue/ChooseLibrary',
             segue_dot_v1_dot_segue__pb2.ChooseLibraryRequest.SerializeToString,
             segue_dot_v1_dot_segue__pb2.Libraries.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Share(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/segue.v1.Segue/Share',
+            segue_dot_v1_dot_segue__pb2.ShareRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.ShareResponse.FromString,
             options,
             channel_credentials,
             insecure,

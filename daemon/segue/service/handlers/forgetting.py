@@ -91,8 +91,9 @@ class Forgetting:
         for memory in self._memories:
             memory.clear()
         still_ids = self._engine.shelf.forget_stills(plan.media_ids)
+        warnings = await self._engine.analyser.sharing.withdraw(plan.media_ids)
         await asyncio.to_thread(self._erase, plan, still_ids)
-        return []
+        return warnings
 
     def _is_still_astray(self, media_id: str) -> bool:
         return not (self._engine.indexer.is_keeping(media_id) or self._library.places.of(media_id))

@@ -6,12 +6,13 @@ import shutil
 from pathlib import Path
 
 from segue.home import Endpoint
+from segue.library.database import damage_notice
 from segue.media.identity import Stamp
 from segue.service.engine import Engine
 from segue.service.indexing.outcome import Outcome
 from segue.service.jobs import NameDevice
 from segue.service.pool import Lane
-from segue.service.results import failures, work_under_way
+from segue.service.results import failures, printable, work_under_way
 from segue.service.watcher import Watcher
 from segue.v1 import segue_pb2 as api
 
@@ -27,6 +28,7 @@ class Status:
     async def status(self, _: api.StatusRequest) -> api.StatusResponse:
         engine, home, queue = self._engine, self._engine.home, self._engine.indexer.queue
         self._device = self._device or await engine.pool.run(NameDevice(), Lane.QUERY)
+        sharing = engine.analyser.sharing
         scanned = {path: reason for some in self._watcher.failures.values() for path, reason in some.items()}
         response = api.StatusResponse(
             pid=self._endpoint.pid,
@@ -41,6 +43,8 @@ class Status:
             queued=len(queue.waiting()),
             work=work_under_way(engine.indexer),
             seconds_left=round(queue.seconds_left()),
+            shared_folder=str(sharing.share.folder) if sharing.share else "",
+            warnings=filter(None, [printable(sharing.fault), damage_notice(home.library)]),
         )
         response.MergeFrom(await asyncio.to_thread(self._on_disk, Outcome(failures=scanned | self._watcher.problems)))
         return response

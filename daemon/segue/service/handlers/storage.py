@@ -36,6 +36,7 @@ class Storage:
             taken_up=len(sound & outcome.taken_up) or None,
             waiting=len(outcome.waiting) or None,
             failed=failures(outcome),
+            warning="\n".join(sorted(map(printable, outcome.warnings))) or None,
         )
 
     async def bins(self, request: api.BinsRequest) -> api.BinsResponse:

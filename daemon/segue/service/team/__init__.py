@@ -1,0 +1,1 @@
+"""Analysis that other machines do: the shared folder and the farm."""
