@@ -104,9 +104,8 @@ def _check_same(path: Path, consignment: Consignment, worker: str) -> None:
 def _reporting(topic: str) -> Iterator[jobs.Report]:
     """Nothing can stop a thread that is stuck in a decoder, so the process ends, and Dask's nanny starts another."""
     from distributed import get_worker
-    from distributed.worker import thread_state
 
-    worker, key, finished = get_worker(), thread_state.key, threading.Event()
+    worker, key, finished = get_worker(), get_worker().get_current_task(), threading.Event()
     heard: float | None = None
     told = 0.0
 

@@ -27,7 +27,7 @@ def run_errand(errand: errands.Errand[Any], report: Report) -> object:
     share = errand.share
     try:
         if isinstance(errand, errands.Found):
-            return _found(share)
+            _found(share)
         if not share.root.is_dir():
             raise ShareError(
                 f"The shared folder {share.folder} is away. Mount it, or run `segue share` with its place."
@@ -46,14 +46,14 @@ def _run(errand: errands.Errand[Any], share: Share, report: Report) -> object:
         case errands.Recognise(_, path, stamp):
             return _recognise(share, path, stamp)
         case errands.Vouch(_, path, stamp, media_id):
-            return _vouch(share, path, stamp, media_id)
+            _vouch(share, path, stamp, media_id)
         case errands.TakeUp():
             return _take_up(errand, report)
         case errands.Publish(_, label, arrays):
-            return _publish(share, label, arrays, report)
+            _publish(share, label, arrays, report)
         case errands.Withdraw(_, media_ids):
-            return _withdraw(share, media_ids, report)
-    raise TypeError(errand)
+            _withdraw(share, media_ids, report)
+    return None
 
 
 def _found(share: Share) -> None:

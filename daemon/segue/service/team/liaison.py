@@ -85,7 +85,7 @@ class _Liaison:
 
     async def _workers(self) -> dict[str, Any]:
         client = await asyncio.shield(self._client)
-        if client.status != "running":
+        if client.status != "running" or not client.scheduler:
             raise SegueError(f"The scheduler at {self._address} has gone. Finished files are kept, so try again.")
         return (await client.scheduler.identity(n_workers=-1))["workers"]
 
