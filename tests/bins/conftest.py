@@ -22,7 +22,8 @@ def own(assistant, tmp_path):
         assistant.run("library")  # a daemon that the command starts has its variables
     assistant.client().call("ChooseLibrary", api.ChooseLibraryRequest(action="new", folder=str(tmp_path / "title")))
     assistant.title = tmp_path / "title"
-    return assistant
+    yield assistant
+    assistant.client().call("ChooseLibrary", api.ChooseLibraryRequest(action="open"))
 
 
 @pytest.fixture(scope="session")

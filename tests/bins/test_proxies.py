@@ -1,5 +1,6 @@
 """An original and its proxy share one analysis, and other files never do."""
 
+import dataclasses
 import hashlib
 import shutil
 from fractions import Fraction
@@ -14,7 +15,10 @@ from segue.media.timecode import Clock
 from segue.service.indexing.likeness import Rendition, is_proxy_of_raw, may_be_twins
 from segue.v1 import segue_pb2 as api
 from tests.bins.shelves import analyses, browsed, clip, eventually
-from tests.footage import encode, from_arrays, sample_frames
+from tests.footage import encode, from_arrays, remux, sample_frames, shown
+from tests.hosts.fake_resolve import Resolve
+from tests.hosts.resolve import Bench, Menu
+from tests.hosts.scenes import PAL, Media
 
 PAN = {"sample": "plant", "speed": (6, 0), "frames": 48}
 
@@ -122,6 +126,34 @@ def test_the_hosts_link_pairs_files_that_nothing_else_would_unless_the_pictures_
     assert [media_of(own, one) for one in links] == list(map(digest, (proxy, other, slow)))
     assert digest(half_rate) not in analysed(own)
     assert browsed(own, tmp_path)[original.name].poster.timecode == "10:00:01:00"
+
+
+def test_resolve_is_answered_with_the_files_that_its_project_uses(own, media, tmp_path):
+    take, match = media.takes[PAL], media.match
+    pictures = shown(take.path, (320, 180))[0]
+    small_take = encode(tmp_path / "small take.mov", from_arrays(pictures, PAL), rate=PAL)
+    silent = encode(tmp_path / "silent.mov", from_arrays(shown(match.path, (320, 180))[0], PAL), rate=PAL)
+    small_match = remux(silent, tmp_path / "match_Proxy.mov", tone_seconds=match.frames / PAL)
+    own.run("index", match.path, small_match)
+    scene = media.scene()
+    scene.pool[0] = scene.tracks[0].clips[0].media = dataclasses.replace(take, proxy=small_take)
+    bench = Bench(own, Menu(own.home, tmp_path / "Scripts"))
+    try:
+        for used, hour in ((match, "02"), (Media(small_match), "00")):
+            scene.pool[1] = used
+            bench.find(app := Resolve(scene))
+            audition = bench.page.choose("framing")
+            assert (audition.label, audition.query.path) == ("take 25.mov 10:00:01:18", str(take.path))
+            found = audition.pairs[0].b
+            assert (found.path, found.timecode) == (
+                str(used.path),
+                f"{hour}:00:{found.frame // 25:02}:{found.frame % 25:02}",
+            )
+            bench.page.send()
+            assert list(app.item_of(used).markers) == [found.frame]
+    finally:
+        bench.close()
+    assert analysed(own) == {digest(small_take), digest(small_match)}
 
 
 def test_camera_raw_is_listed_with_advice_until_it_has_a_proxy_of_its_own(own, tmp_path):

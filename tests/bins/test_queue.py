@@ -49,20 +49,25 @@ def test_searches_go_first_then_the_open_timeline_and_then_the_calls_in_turn():
 
 def test_a_half_indexed_bin_answers_at_once_and_status_shows_what_is_left(own, card, long_take):
     own.run("index", card)
-    for name in ("long 1.mp4", "long 2.mp4"):
-        with open(shutil.copy(long_take, card / name), "ab") as copy:  # noqa: PTH123
-            copy.write(b"\0\0\0\x08free" * int(name[5]))
+    shutil.copy(long_take, card)
     client = own.client()
+    client.call("Status", api.StatusRequest())  # the first is slow
     indexing = client.call("Index", api.IndexRequest(paths=[str(card)]))
+    held = []
     try:
         eventually(lambda: client.call("Status", api.StatusRequest()).seconds_left)
+        for worker in (held := [one for one in own.workers() if one.nice() != own.daemon().nice()]):
+            worker.suspend()
+        assert held
         answer = own.json("find", card / "plant.mp4", "--by", "motion", "--all", "--in", card)
-        assert answer["matches"] and answer["note"].startswith("Searched ") and answer["coverage"]["waiting"]
+        assert answer["matches"] and answer["note"].startswith("Searched 3 of 4 clips")
         status = own.json("status")
-        assert status["queued"] and status["work"][0]["stage"] == "indexing"
+        assert status["queued"] == 1 and status["work"][0]["stage"] == "indexing"
         assert status["disk_bytes"] >= sum(path.stat().st_size for path in own.home.library.glob("arrays/*")) > 0
         assert "is being indexed" in own.refusal("forget", card, status=1)
     finally:
+        for worker in held:
+            worker.resume()
         indexing.cancel()
     eventually(lambda: not client.call("Status", api.StatusRequest()).queued)
     assert "Queue: empty" in own.run("status").stdout

@@ -28,16 +28,19 @@ class Check:
 
 def examine(home: Home, account: Account, status: Callable[[], api.StatusResponse]) -> Iterator[Check]:
     """`status` starts the daemon if need be. Nothing is downloaded."""
+    free: float = shutil.disk_usage(next(filter(Path.exists, (home.folder, *home.folder.parents)))).free
     try:
-        yield from _daemon_checks(status())
+        yield from _daemon_checks(answer := status())
+        free = answer.free_bytes  # a title's library may be on another volume
     except SegueError as error:
         yield Check("Daemon", str(error), f"If that does not say what to do, read {home.log}")
     try:
         yield Check("Model", f"at {backbone_file(home.models, may_download=False)}")
     except SegueError as error:
         yield Check("Model", "not ready", str(error))
-    free = shutil.disk_usage(next(filter(Path.exists, (home.folder, *home.folder.parents)))).free
-    advice = "Free some space, or set SEGUE_HOME to a larger disk and run `segue install`." * (free < _LEAST_FREE_BYTES)
+    advice = "Free some space, or make a library on a larger disk with `segue library --new`." * (
+        free < _LEAST_FREE_BYTES
+    )
     yield Check("Disk", f"{free / 1e9:.1f} GB free for the library", advice)
     yield from _install_checks(home, account)
 
