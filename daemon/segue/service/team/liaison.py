@@ -69,7 +69,7 @@ class _Liaison:
         try:
             from distributed import Client
         except ImportError:
-            raise SegueError('A cluster needs Dask. In Segue\'s folder, run: pip install ".[cluster]"') from None
+            raise SegueError("A cluster needs Dask. Install Segue with its `cluster` extra, and try again.") from None
         try:
             client = await Client(self._address, asynchronous=True, set_as_default=False)
         except ValueError as error:
