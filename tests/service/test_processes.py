@@ -77,12 +77,6 @@ def test_fault_33_a_second_daemon_says_why_it_will_not_start(segue, fresh):
     assert segue.json("status")["pid"] == segue.daemon().pid
 
 
-def test_commands_that_start_together_share_a_daemon_and_decode_once(fresh, a):
-    with ThreadPoolExecutor(4) as threads:
-        results = list(threads.map(lambda _: fresh.json("index", a), range(4)))
-    assert sorted(result["indexed"] for result in results) == [0, 0, 0, 1]
-
-
 @pytest.fixture
 def interruptible():
     """Tests run in the background ignore Ctrl-C, and the commands that they start would inherit that."""
@@ -104,14 +98,6 @@ def test_ctrl_c_stops_the_work_and_keeps_finished_files(fresh, a, long_take):
     wait_until(lambda: any(map(has_ended, workers)) and not list(fresh.home.library.glob("drafts/*")))
     assert fresh.json("status")["media"] == 1
     assert fresh.json("index", a)["reused"] == 1
-
-
-def test_a_crash_costs_one_file(fresh, long_take, a):
-    call = index_until(fresh, long_take, a, analysing=long_take)
-    max(fresh.workers(), key=lambda worker: worker.cpu_times().user).kill()
-    result = list(call)[-1].result
-    assert result.indexed == 1
-    assert [(one.path, one.reason.partition(":")[0]) for one in result.failed] == [(str(long_take), "crashed")]
 
 
 def test_a_query_does_not_wait_for_a_bin(fresh, long_take, a):

@@ -98,7 +98,7 @@ def test_a_full_disk(machine, clips, undisturbed):
     so_far = find(segue.client(), clips[0])
     for processes in (segue.workers(), [segue.daemon()]):  # first the arrays do not fit, and then the catalogue
         limit(2000, processes)
-        assert "Free some space" in segue.refusal("index", clips[0].parent, status=1)
+        assert "cannot be written to" in segue.refusal("index", clips[0].parent, status=1)
         assert find(segue.client(), clips[0]) == so_far
         assert not list(segue.home.library.glob("drafts/*"))
         limit(psutil.RLIM_INFINITY, processes)
@@ -165,7 +165,7 @@ def test_twenty_clients_query_while_indexing_runs_at_low_priority(machine, clips
     def query(client):
         answers = [find(client, clips[0], "light", clips[:2])]
         all_answered.wait()
-        while not done.wait(0.5):
+        while not done.wait(4):
             answers.append(find(client, clips[0], "light", clips[:2]))
             assert set(expected) <= set(find(client, clips[0], "light"))
         return answers

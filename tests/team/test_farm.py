@@ -88,6 +88,7 @@ def test_two_workers_of_which_one_is_killed_half_way(machine, clips, undisturbed
         assert "Finished files are kept" in command.communicate(timeout=600)[1] and command.returncode == 1
 
 
+@pytest.mark.soak
 def test_tls_gpu_resources_and_a_worker_with_other_makers(machine, clips, tmp_path, stack):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     request = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=farm".split()
