@@ -43,8 +43,9 @@ class FilmFrames:
 
     def make(self, size: Size) -> Scene:
         """`size` is (width, height)."""
-        framings = (self._whole, self._group, self._close, self._wide, self._two_shot, self._nobody, self._object)
-        scene = framings[self._random.choice(len(framings), p=(0.32, 0.16, 0.17, 0.05, 0.1, 0.09, 0.11))](size)
+        shares = {self._whole: 0.3, self._group: 0.17, self._close: 0.12, self._wide: 0.04, self._two_shot: 0.07}
+        shares |= {self._crowded: 0.15, self._nobody: 0.07, self._object: 0.08}
+        scene = list(shares)[self._random.choice(len(shares), p=list(shares.values()))](size)
         scene.rgb = self._grade(scene.rgb)
         return scene
 
@@ -135,15 +136,29 @@ class FilmFrames:
             middle = min(y + height * self._random.uniform(0.1, 0.3), photo.rgb.shape[0] - height / 2)
             window = (x - across * height * size[0] / size[1], middle, height)
             person = self._show(photo, window, size, cv2.BORDER_CONSTANT, may_flip=False)
-            pasted = person.labels & OWNER == label
-            alpha = cv2.GaussianBlur(pasted.astype(np.float32), (0, 0), 0.8)[..., None]
-            scene.rgb = (person.rgb * alpha + scene.rgb * (1 - alpha)).astype(np.uint8)
-            scene.labels[pasted] = person.labels[pasted] - label + (OWNER - 1 - int(place))
-            scene.flags[pasted] = person.flags[pasted]
-            columns, rows = scene.points[..., :2].clip(0, np.subtract(size, 1)).astype(int).transpose(2, 0, 1)
-            scene.points[..., 2] *= ~pasted[rows, columns]
-            scene.points = np.concatenate([scene.points, person.points])
+            _paste(person, label, scene, int(place))
         return scene
+
+    def _crowded(self, size: Size) -> Scene:
+        """Strangers at any size over any scene, and then perhaps a thing in front of them."""
+        scene = self._group(size) if self._random.random() < 0.4 else self._whole(size)
+        for place in range(self._random.integers(1, 4)):
+            photo = self._pick(self._singles)
+            (label,) = _people(photo.labels)
+            _paste(self._anywhere(photo, photo.labels == label, size), label, scene, place)
+        if self._random.random() < 0.5:
+            photo = self._pick(self._with_objects)
+            mask = large_objects(photo)[0] & (photo.labels == 0)
+            if mask.any():
+                thing = self._anywhere(photo, mask, size)
+                _cover(scene, thing, (thing.flags == OBJECT) & (thing.labels == 0))
+        return scene
+
+    def _anywhere(self, photo: Photo, mask: Array, size: Size) -> Scene:
+        left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+        shown = max(max(height, width) / self._random.uniform(0.25, 0.9), 110)
+        across, down = self._random.uniform((-0.45, -0.35), (0.45, 0.15)) * shown * (size[0] / size[1], 1)
+        return self._show(photo, (left + width / 2 + across, top + height / 2 + down, shown), size, cv2.BORDER_CONSTANT)
 
     def _loose_crop(self, photo: Photo, size: Size, least: float, most: float) -> Scene:
         rows, columns = photo.labels.shape
@@ -203,6 +218,21 @@ class FilmFrames:
         if chance() < 0.2:
             picture = picture + self._random.normal(0, between(0.004, 0.025), (*luma.shape, 1))
         return (picture.clip(0, 1) * 255).round().astype(np.uint8)
+
+
+def _paste(person: Scene, label: int, scene: Scene, place: int) -> None:
+    pasted = person.labels & OWNER == label
+    person.labels[pasted] += OWNER - 1 - place - label
+    _cover(scene, person, pasted)
+    scene.points = np.concatenate([scene.points, person.points])
+
+
+def _cover(scene: Scene, front: Scene, mask: Array) -> None:
+    alpha = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 0.8)[..., None]
+    scene.rgb = (front.rgb * alpha + scene.rgb * (1 - alpha)).astype(np.uint8)
+    scene.labels[mask], scene.flags[mask] = front.labels[mask], front.flags[mask]
+    columns, rows = scene.points[..., :2].clip(0, np.subtract(mask.shape[::-1], 1)).astype(int).transpose(2, 0, 1)
+    scene.points[..., 2] *= ~mask[rows, columns]
 
 
 def large_objects(photo: Photo) -> list[Array]:

@@ -33,22 +33,33 @@ def cache_batches(
         if path.exists():
             continue
         random.bit_generator.state = np.random.default_rng(number).bit_generator.state
-        size = input_size(random.choice(list(ASPECTS), p=list(ASPECTS.values())))
-        made = [make(frames, size) for _ in range(BATCH)]
-        columns = zip(*((one.rgb, one.labels, one.flags, point_targets(one.points, size)) for one in made), strict=True)
-        pictures, labels, flags, points = (torch.from_numpy(np.stack(column)) for column in columns)
+        batch = make_batch(frames, make, BATCH, random)
         with torch.inference_mode():
-            features = torch.cat([backbone(part)[1] for part in normalise(pictures, device).split(device.batch_size)])
-        batch = {"pictures": pictures, "labels": labels, "flags": flags, "points": points}
+            parts = normalise(batch["pictures"], device).split(device.batch_size)
+            features = torch.cat([backbone(part)[1] for part in parts])
         save_file({**batch, "features": features.to("cpu", torch.bfloat16)}, path)
     return paths
 
 
+def make_batch(
+    frames: FilmFrames, make: Callable[[FilmFrames, Size], Scene], count: int, random: np.random.Generator
+) -> dict[str, torch.Tensor]:
+    size = input_size(random.choice(list(ASPECTS), p=list(ASPECTS.values())))
+    made = [make(frames, size) for _ in range(count)]
+    columns = zip(*((one.rgb, one.labels, one.flags, point_targets(one.points, size)) for one in made), strict=True)
+    tensors = (torch.from_numpy(np.stack(column)) for column in columns)
+    return dict(zip(("pictures", "labels", "flags", "points"), tensors, strict=True))
+
+
 def load_batch(path: Path, device: Device, dropout: float = 0) -> dict[str, torch.Tensor]:
-    """Dropping whole channels keeps a head from learning a thousand photos by heart."""
     batch = load_file(path, device=device.name)
-    features = batch["features"] if device.dtype == torch.bfloat16 else batch["features"].float()
-    return batch | {"features": features * functional.dropout(torch.ones_like(features[:, :1, :1]), dropout)}
+    return batch | {"features": thinned(batch["features"], device, dropout)}
+
+
+def thinned(features: torch.Tensor, device: Device, dropout: float) -> torch.Tensor:
+    """Dropping whole channels keeps a head from learning a thousand photos by heart."""
+    features = features if device.dtype == torch.bfloat16 else features.float()
+    return features * functional.dropout(torch.ones_like(features[:, :1, :1]), dropout)
 
 
 def run_head(head: torch.nn.Module, batch: dict[str, torch.Tensor], device: Device) -> Any:

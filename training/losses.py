@@ -6,14 +6,32 @@ from torch import Tensor
 from torch.nn import functional
 
 from segue.analysis.backbone import PATCH
-from segue.analysis.heads import SAME_PERSON_DISTANCE
+from segue.analysis.heads import SAME_PERSON_DISTANCE, Fields
 from segue.analysis.pose import POINT_COUNT
 from segue.arrays import Floats
-from training.photos import CROWD, OWNER
+from training.augment import OBJECT, OBJECT_UNKNOWN, POSE_UNKNOWN
+from training.photos import CROWD, HEAD, HEAD_UNKNOWN, OWNER
 
 TAG_SAMPLES = 128
 POINT_CELL = PATCH // 2
 _FACE_POINTS = 5
+
+
+def people_losses(fields: Fields, batch: dict[str, Tensor]) -> Tensor:
+    """For silhouettes, heads, tags and points."""
+    labels = batch["labels"]
+    return torch.stack(
+        [
+            mask_loss(fields.masks[:, 0], labels > 0, labels == CROWD),
+            0.25 * mask_loss(fields.masks[:, 1], labels & HEAD > 0, labels & HEAD_UNKNOWN > 0),
+            0.6 * tag_loss(fields.tags, labels),
+            0.4 * point_loss(fields.points, batch["points"], batch["flags"] & POSE_UNKNOWN > 0),
+        ]
+    )
+
+
+def object_loss(logits: Tensor, batch: dict[str, Tensor]) -> Tensor:
+    return mask_loss(logits, batch["flags"] & OBJECT > 0, batch["flags"] & OBJECT_UNKNOWN > 0)
 
 
 def mask_loss(logits: Tensor, wanted: Tensor, unknown: Tensor) -> Tensor:

@@ -8,9 +8,9 @@ import torch
 from segue.analysis.checkpoints import OBJECTS_FILE
 from segue.analysis.device import best_device
 from segue.analysis.heads import ObjectHead
-from training.augment import OBJECT, OBJECT_UNKNOWN, FilmFrames
+from training.augment import FilmFrames
 from training.batches import BATCH, cache_batches, load_batch, run_head, save_head
-from training.losses import mask_loss
+from training.losses import object_loss
 
 
 def main() -> None:
@@ -32,9 +32,7 @@ def main() -> None:
         total = 0.0
         for number in torch.randperm(len(batches)).tolist():
             batch = load_batch(batches[number], device, dropout=0.25)
-            loss = mask_loss(
-                run_head(head, batch, device), batch["flags"] & OBJECT > 0, batch["flags"] & OBJECT_UNKNOWN > 0
-            )
+            loss = object_loss(run_head(head, batch, device), batch)
             optimiser.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(head.parameters(), 1.0)

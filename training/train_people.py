@@ -11,10 +11,9 @@ from segue.analysis.checkpoints import HEADS_FILE
 from segue.analysis.device import Device, best_device
 from segue.analysis.heads import PeopleHeads
 from segue.analysis.pose import LAYOUT_CHANNELS, POINT_COUNT
-from training.augment import POSE_UNKNOWN, FilmFrames
+from training.augment import FilmFrames
 from training.batches import BATCH, cache_batches, load_batch, run_head, save_head
-from training.losses import mask_loss, point_loss, tag_loss
-from training.photos import CROWD, HEAD, HEAD_UNKNOWN
+from training.losses import people_losses
 
 
 def train(batches: list[Path], epochs: int, device: Device, start: Path | None, output: Path) -> None:
@@ -32,15 +31,7 @@ def train(batches: list[Path], epochs: int, device: Device, start: Path | None, 
         totals = torch.zeros(4)
         for number in torch.randperm(len(batches)).tolist():
             batch = load_batch(batches[number], device, dropout=0.15)
-            fields, labels, flags = run_head(heads, batch, device), batch["labels"], batch["flags"]
-            losses = torch.stack(
-                [
-                    mask_loss(fields.masks[:, 0], labels > 0, labels == CROWD),
-                    0.25 * mask_loss(fields.masks[:, 1], labels & HEAD > 0, labels & HEAD_UNKNOWN > 0),
-                    0.6 * tag_loss(fields.tags, labels),
-                    0.4 * point_loss(fields.points, batch["points"], flags & POSE_UNKNOWN > 0),
-                ]
-            )
+            losses = people_losses(run_head(heads, batch, device), batch)
             optimiser.zero_grad()
             losses.sum().backward()
             torch.nn.utils.clip_grad_norm_(heads.parameters(), 1.0)

@@ -50,6 +50,13 @@ def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     return functional.scaled_dot_product_attention(query, key, value)
 
 
+def adapted(tensors: dict[str, Tensor], adapter: dict[str, Tensor]) -> dict[str, Tensor]:
+    """With a low-rank change added to each layer that the adapter names, which then costs nothing to run."""
+    layers = {name.rpartition(".")[0] for name in adapter}
+    changes = {f"{one}.weight": adapter[f"{one}.up"].float() @ adapter[f"{one}.down"].float() for one in layers}
+    return tensors | {name: tensors[name] + change for name, change in changes.items()}
+
+
 class Backbone:
     def __init__(self, tensors: dict[str, Tensor], device: Device) -> None:
         self._device = device

@@ -12,6 +12,7 @@ BACKBONE_REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 BACKBONE_FILE = "model.safetensors"
 HEADS_FILE = Path(__file__).parent / "weights" / "people.safetensors"
 OBJECTS_FILE = HEADS_FILE.with_name("objects.safetensors")
+ADAPTER_FILE = HEADS_FILE.with_name("adapter.safetensors")
 OVERLAYS_FILE = HEADS_FILE.with_name("overlays.safetensors")
 TONE_FILE = HEADS_FILE.with_name("tone.safetensors")
 # The heads were trained on exactly these tensors, and would answer nonsense on any others.

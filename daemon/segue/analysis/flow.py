@@ -7,6 +7,7 @@ import numpy as np
 
 from segue.analysis.camera import camera_flow, fit_camera, refine_camera
 from segue.analysis.frames import Frame, shrink, shrink_to_area
+from segue.analysis.painting import painted_out
 from segue.analysis.record import FLOW_SIZE, Mark, pack_flow, sample_step
 from segue.arrays import Array, Bytes, Flags, Floats
 from segue.media.timecode import Clock
@@ -37,7 +38,7 @@ class FlowMeter:
             if frame.sample is None:
                 continue
             is_unusable = mark & (Mark.FLASH | Mark.BLEND | Mark.BLANK)
-            luma = None if is_unusable else shrink_to_area(frame.sample.luma, _WORKING_PIXELS)
+            luma = None if is_unusable else _working_picture(frame.sample.luma, burn_ins)
             if frame.number > 0:
                 measured = self._between(self._previous, luma, burn_ins)
                 field, camera = measured or (np.zeros((*FLOW_SIZE[::-1], 2)), np.zeros((3, 2)))
@@ -73,11 +74,18 @@ class FlowMeter:
         leftover = refine_camera(_cells(flow) * per_second * trust[..., None], evidence * in_frame)
         gains = _gains(earlier, steadied, flow)
         explained = _cells(gains)
-        believed = np.clip(explained / (_CAMERA_NOISE_LEVEL + 0.04 * texture) - 0.5, 0, 1) * seen * in_frame
+        believed = np.clip(explained / (_CAMERA_NOISE_LEVEL + 0.04 * texture) - 0.5, 0, 1) * in_frame
         own = _sharpened(
             earlier, steadied, _cells(flow * gains[..., None]) / (explained[..., None] + 1e-3), believed > 0
         )
         return (own * per_second - camera_flow(leftover, *trust.shape)) * believed[..., None], camera + leftover
+
+
+def _working_picture(luma: Bytes, hidden: Flags | None) -> Bytes:
+    """Lettering stands still, and would hold back whatever moves behind it."""
+    if hidden is not None and hidden.shape == luma.shape:
+        luma = painted_out(np.asarray(cv2.cvtColor(luma, cv2.COLOR_GRAY2RGB)), hidden)[..., 0]
+    return shrink_to_area(luma, _WORKING_PIXELS)
 
 
 def _gains(earlier: Bytes, later: Bytes, flow: Floats) -> Array:

@@ -43,7 +43,7 @@ class Action(MovingKind):
             ("unity", np.float32),  # how surely it is one subject that moves
         ]
     )
-    strictness = 0.57
+    strictness = 0.63
     nothing_here = (
         "Apart from the camera, nothing moves steadily in the half second that meets the cut at this frame. "
         "Try a frame of video during an action, or another kind."

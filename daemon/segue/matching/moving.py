@@ -20,6 +20,10 @@ _LEAST_KNOWN = 0.4
 _LEAST_STEADINESS = 0.5
 # Of a move's mean speed. A sample that is slower has no direction to speak of.
 _AT_REST = 0.15
+_EARLIER, _LATER = np.triu_indices(_SAMPLES, 1)
+# In the logarithm of a speed, or in radians: how far a sample may stray, and a change in a second that is too sudden.
+_STRAY, _ABRUPT = 0.25, 4
+_LEAST_AGREEING = 0.4
 _DIRECTIONS = ("right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right")
 
 
@@ -60,10 +64,33 @@ class MovingKind(Kind):
         seconds = (seconds + towards * _FRAMES_TO_THE_CUT / float(clock.rate)).astype(np.float32)
         weights = (weights * np.exp(-np.abs(seconds) / _SECONDS)).astype(np.float32)
         velocities, others = (values[rows] for values in self.measure(reel, first, first + len(known)))
-        at_cut, course, steadiness, paces = _spiral(velocities * np.float32(reel.speed), seconds, weights)
+        velocities = velocities * np.float32(reel.speed)
+        weights, agreeing = _without_strays(velocities, seconds, weights)
+        is_known &= agreeing > _LEAST_AGREEING
+        at_cut, course, steadiness, paces = _spiral(velocities, seconds, weights)
         at_cut *= (is_known & (steadiness >= _LEAST_STEADINESS))[:, None, None]
         others_at_cut, _ = _line(others, seconds, weights * paces)
         return self.describe(reel, at_cut, others_at_cut, course * abs(reel.speed))
+
+
+def _without_strays(velocities: Floats, seconds: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Flow loses a small, fast thing now and then. Gives the weights without such samples, and the share left.
+
+    Each two samples propose a course, and the gentlest that most samples keep to is believed.
+    """
+    moves = velocities[..., 0] + 1j * velocities[..., 1]
+    powers = np.square(np.abs(moves)).sum(axis=2) + np.float32(1e-9)
+    products = moves @ moves.conj().mT
+    # From each column's sample to each row's.
+    steps = np.log(powers[:, :, None] / powers[:, None]) / 2 + 1j * np.angle(products)
+    spans = seconds[:, :, None] - seconds[:, None]
+    rates = steps[:, _LATER, _EARLIER] / spans[:, _LATER, _EARLIER]
+    misses = np.abs(steps.mT[:, _EARLIER] - rates[..., None] * spans.mT[:, _EARLIER])
+    keeps = nearness(misses, _STRAY) ** 2 * (powers > 1e-6)[:, None]
+    support = (keeps * weights[:, None]).sum(axis=2) * nearness(np.abs(rates), _ABRUPT)
+    support *= weights[:, _LATER] * weights[:, _EARLIER] > 0
+    kept = weights * keeps[np.arange(len(keeps)), support.argmax(axis=1)]
+    return kept, kept.sum(axis=1) / (weights.sum(axis=1) + 1e-9)
 
 
 def _spiral(velocities: Floats, seconds: Floats, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:

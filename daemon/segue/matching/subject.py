@@ -1,70 +1,85 @@
-"""Subject: what is shown, by the backbone's embedding, and best of all in the same place."""
+"""Subject: the same kind of thing, and best of all in the same place at the same size."""
 
 import numpy as np
 
-from segue.arrays import Array, Floats, Integers
+from segue.analysis.subjects import SUBJECT_WIDTH, subjects_of
+from segue.arrays import Array, Flags, Floats
 from segue.matching.canvas import Placed, place_in_words
-from segue.matching.clip import Side
 from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
-from segue.matching.reel import Reel
-from segue.matching.shape import locate_objects
 from segue.matching.still import StillKind
 
-_WIDTH, _FOLDS = 384, 3
 # Cosines, and their worth.
-_COSINES, _WORTH = (0.03, 0.3, 0.6, 0.85), (0, 0.48, 0.78, 0.84)
+_COSINES, _WORTH = (0.1, 0.42, 0.62, 0.85), (0, 0.5, 0.82, 0.95)
 # Any two pictures of people are somewhat alike, and that is no match.
-_PEOPLE_ALIKE, _PROMINENT = 0.15, 0.05
+_PEOPLE_ALIKE, _PROMINENT = 0.1, 0.05
+_SMALLEST_FIGURE = 0.015
+_CLOSE_UP_HEAD = 0.24
+_ANYWHERE = 0.72
 
 
 class Subject(StillKind):
     name = "subject"
-    dimensions = _WIDTH // _FOLDS
+    dimensions = 128
     detail = np.dtype(
-        [("embedding", np.int8, _WIDTH), ("centre", np.float32, 2), ("size", np.float32), ("people", np.float32)]
+        [
+            ("subject", np.int8, SUBJECT_WIDTH),
+            ("figure", np.float16, 3),  # the middle of the main person or object, and its height or 0
+            ("head", np.float16, 3),
+            ("people", np.float16),
+        ]
     )
     within_one_file = 0.6  # a film is full of shots of one character, and those are no match cuts
-    strictness = 0.75
+    strictness = 0.87
     nothing_here = "Nothing can be made out in this frame. Try another frame or another kind."
 
     def followed(self, placed: Placed) -> Array:
-        return placed.rows("objects")
-
-    def cue_frames(self, reel: Reel, side: Side) -> Integers:
-        return reel.clip.cut_frames(side)
+        person = placed.rows("people") == 1
+        return np.where(person.mean(axis=(1, 2), keepdims=True) >= _SMALLEST_FIGURE, person, placed.rows("objects"))
 
     def see(self, placed: Placed) -> Cues:
-        embeddings, masks = placed.rows("embeddings").astype(np.float32), placed.rows("objects")
-        _, centres, sizes = locate_objects(placed, masks)
+        subjects, people = subjects_of(placed.rows("embeddings")), placed.rows("people")
         return self.cues_where(
-            np.ones(len(masks), bool),
-            embeddings.reshape(len(masks), _FOLDS, -1).sum(axis=1),
-            embedding=np.round(127 * embeddings / np.abs(embeddings).max(axis=1, keepdims=True)),
-            people=((placed.rows("people") > 0).mean(axis=(1, 2)) / _PROMINENT).clip(0, 1),
-            centre=centres,
-            size=sizes * masks.any(axis=(1, 2)),
+            np.ones(len(people), bool),
+            subjects[:, : self.dimensions],
+            subject=np.round(127 * subjects / np.abs(subjects).max(axis=1, keepdims=True)),
+            people=((people > 0).mean(axis=(1, 2)) / _PROMINENT).clip(0, 1),
+            figure=_extents(placed, self.followed(placed)),
+            head=_extents(placed, placed.rows("heads") & (people == 1)),
         )
 
     def parts(self, query: Array, others: Array) -> Parts:
-        likeness = _cosine(query, others)
-        likeness -= _PEOPLE_ALIKE * np.minimum(query["people"], others["people"])
+        likeness = _cosine(query, others) - _PEOPLE_ALIKE * np.minimum(query["people"], others["people"])
         return {
             "likeness": np.interp(likeness, _COSINES, _WORTH),
-            "place": at_least(0.7, _in_place(query, others)),
+            "place": at_least(_ANYWHERE, _in_place(query, others)),
         }
 
     def why(self, outgoing: Array, incoming: Array) -> str:
         likeness = max(_cosine(outgoing, incoming)[0], 0)
-        degree = "the same kind of subject" if likeness > 0.5 else "a related subject"
+        degree = "the same kind of subject" if likeness > 0.6 else "a related subject"
         is_in_place = _in_place(outgoing, incoming)[0] > 0.6
-        place = f", both {place_in_words(incoming['centre'][0, 0])}" * bool(is_in_place)
+        place = f", both {place_in_words(incoming['figure'][0, 0])}" * bool(is_in_place)
         return f"{degree}{place}; {likeness:.0%} alike"
 
 
+def _extents(placed: Placed, masks: Flags) -> Floats:
+    """The middle of the box around each mask, and its height."""
+    ends = []
+    for counts in (masks.sum(axis=1), masks.sum(axis=2)):
+        # A stray cell or two is no part of the figure.
+        filled = counts > 0.04 * counts.max(axis=1, keepdims=True)
+        ends.append(np.stack([filled.argmax(axis=1), filled.shape[1] - filled[:, ::-1].argmax(axis=1)], axis=1))
+    corners = placed.places(np.stack(ends, axis=2) / masks.shape[:0:-1])
+    return np.column_stack([corners.mean(axis=1), np.ptp(corners[..., 1], axis=1) * masks.any(axis=(1, 2))])
+
+
 def _cosine(first: Array, second: Array) -> Floats:
-    return np.vecdot(unit_rows(first["embedding"]), unit_rows(second["embedding"]))
+    return np.vecdot(unit_rows(first["subject"]), unit_rows(second["subject"]))
 
 
 def _in_place(first: Array, second: Array) -> Floats:
-    near = nearness(np.linalg.norm(first["centre"] - second["centre"], axis=1), 0.15)
-    return np.where(first["size"] * second["size"] > 0, near * np.sqrt(ratio(first["size"], second["size"])), 0.4)
+    """Two close-ups go by their heads, since the frame cuts off the rest."""
+    are_close = np.minimum(first["head"][:, 2:], second["head"][:, 2:]) >= _CLOSE_UP_HEAD
+    ours, theirs = (np.where(are_close, one["head"], one["figure"]).astype(np.float32) for one in (first, second))
+    near = nearness(np.linalg.norm(ours[:, :2] - theirs[:, :2], axis=1), 0.15)
+    return np.where(ours[:, 2] * theirs[:, 2] > 0, near * np.sqrt(ratio(ours[:, 2], theirs[:, 2])), 0.5)
