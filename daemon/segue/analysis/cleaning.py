@@ -22,8 +22,8 @@ class Cleaned:
     is_card: bool
 
 
-def cleaned(sample: Sample, grade: Grade) -> Cleaned:
+def cleaned(sample: Sample, grade: Grade, follows_a_card: bool = False) -> Cleaned:
     shown = graded(sample.rgb, grade)
     overlays = find_overlays(shown)
     rgb = painted_out(shown, overlays.hidden)
-    return Cleaned(sample, shown, rgb, overlays.hidden, is_card(rgb, overlays))
+    return Cleaned(sample, shown, rgb, overlays.hidden, is_card(rgb, overlays, follows_a_card))

@@ -45,7 +45,8 @@ class MomentPicker:
                 self._last, shot_start = None, place
             since = place if self._last else shot_start
             if frame.sample is not None and not mark & UNSETTLED and self._is_due(frame):
-                self._last = frame, (picture := cleaned(frame.sample, self._grade))
+                picture = cleaned(frame.sample, self._grade, bool(self._last and self._last[1].is_card))
+                self._last = frame, picture
                 if not picture.is_card:
                     picked.moments.append(Moment(frame.number, picture))
             if self._last and self._last[1].is_card:

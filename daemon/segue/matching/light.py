@@ -10,8 +10,8 @@ from segue.matching.still import StillKind
 CANVAS = ROWS, COLUMNS = 10, 24
 _NEUTRAL = np.array([0, 128, 128], np.float32)[:, None, None]
 _BLOCKS = 4, 8
-# Stored lightness runs to 255 and not 100, so colour is scaled nearly as much.
-_SCALES = np.array([1, 2, 2], np.float32)[:, None, None]
+# Stored lightness runs to 255 and not 100, so colour is scaled as much.
+_SCALES = np.array([1, 2.55, 2.55], np.float32)[:, None, None]
 # Root mean squares of a pattern.
 _FLAT, _STRIKING = 6, 35
 # Nearly every exterior is brighter at the top, so that says little.
