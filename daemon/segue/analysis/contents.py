@@ -30,8 +30,7 @@ def contents_of_region(picture: Bytes, networks: Networks, region: Region) -> di
     """As if the picture showed nothing else. `regions` is the box that a point was taken for."""
     (seen,) = networks.describe([picture])
     people = label_people(seen.person_chance, seen.person_tags, PEOPLE_SIZE)
-    inside = np.zeros(people.shape, bool)
-    inside[_cells(region, people.shape)] = True
+    inside = _filled(region, people.shape)
     if region.is_point:
         thing = people if people[inside].any() else label_objects(seen.object_chance)
         inside = (thing == thing[inside].max()) & (thing > 0)
@@ -47,8 +46,12 @@ def contents_of_region(picture: Bytes, networks: Networks, region: Region) -> di
     return {name: rows[None] for name, rows in row.items()}
 
 
+def colours_of(picture: Bytes) -> Bytes:
+    return np.asarray(cv2.cvtColor(shrink(picture, COLOURS_SIZE), cv2.COLOR_RGB2Lab), np.uint8)
+
+
 def _row(picture: Bytes, seen: Description, people: Bytes, main: Flags) -> dict[str, Array]:
-    colours = np.asarray(cv2.cvtColor(shrink(picture, COLOURS_SIZE), cv2.COLOR_RGB2Lab), np.uint8)
+    colours = colours_of(picture)
     return {
         "embeddings": seen.embedding.astype(np.float16),
         "people": people,

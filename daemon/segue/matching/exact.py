@@ -33,6 +33,12 @@ class Refiner:
         with self._open_record(point.clip.media.id) as record:
             return self._at_best_frame(match, Reel(point.clip, record, point.reframing), _REACH_SECONDS)
 
+    def light_frames(self, match: Match) -> range | None:
+        """Those that `settled` will choose among, for a kind that can afford a look at every one."""
+        if isinstance(match.kind, StillKind) and match.kind.needs_networks:
+            return None
+        return self._within(match.found, _LAST_REACH_SECONDS)
+
     def settled(self, match: Match, glimpse: Glimpse | None) -> Match:
         """Given a look at the frame that `followed` chose, if its media can be read."""
         kind, point = match.kind, match.found
@@ -43,10 +49,13 @@ class Refiner:
                 return replace(match, parts=dict.fromkeys(match.parts, 0.0))  # it was not there after all
             return self._lined_up(self._at_best_frame(match, reel, _LAST_REACH_SECONDS), kind, reel)
 
+    def _within(self, point: Point, seconds: float) -> range:
+        room, reach = self._scope.room(point), point.clip.media.info.clock.frames_in(seconds)
+        return range(max(point.frame - reach, room.start), min(point.frame + reach + 1, room.stop))
+
     def _frames_around(self, reel: Reel, match: Match, seconds: float) -> Integers:
         point, side = match.found, match.side
-        room, reach = self._scope.room(point), point.clip.media.info.clock.frames_in(seconds)
-        near = np.arange(max(point.frame - reach, room.start), min(point.frame + reach + 1, room.stop))
+        near = np.array(self._within(point, seconds), np.intp)
         admitted = [
             one for one in usable_frames(reel, near, side).tolist() if self._scope.admits(Point(point.clip, one), side)
         ]

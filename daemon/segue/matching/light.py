@@ -25,6 +25,7 @@ class Light(StillKind):
     name = "light"
     dimensions = 3 * _BLOCKS[0] * _BLOCKS[1] + 2
     detail = np.dtype([("colours", np.uint8, (3, *CANVAS)), ("window", np.float32, 4)])
+    needs_networks = False
     suits_a_region = False  # a small patch of light is like some patch of nearly any picture
     strictness = 0.43
     nothing_here = "The light is too even in this frame to match on. Try another frame or another kind."

@@ -16,10 +16,13 @@ from segue.matching.clip import Clip
 
 @dataclass(frozen=True)
 class Glimpse:
-    """One frame, analysed as a moment would be. Each array has one row."""
+    """A frame or a short run of them, analysed as a moment would be. Each array has a row for each."""
 
     frame: int
     arrays: dict[str, Array]
+
+    def nearest_rows(self, frames: Integers) -> Integers:
+        return (frames - self.frame).clip(0, len(self.arrays["colours"]) - 1)
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Reel:
     def anchors(self, frames: Integers) -> Integers:
         """The nearest frame to each that has been looked at. Its shot must have one."""
         if self.glimpse:
-            return np.full(len(frames), self.glimpse.frame)
+            return self.glimpse.frame + self.glimpse.nearest_rows(frames)
         return self.clip.moment_frames[self.clip.moments_near(frames)]
 
     def placed(self, frames: Integers) -> Placed:
@@ -54,7 +57,7 @@ class Reel:
 
         def rows(name: str) -> Array:
             if self.glimpse and name in self.glimpse.arrays:
-                return self.glimpse.arrays[name].repeat(len(frames), axis=0)
+                return self.glimpse.arrays[name][self.glimpse.nearest_rows(frames)]
             return self.record.rows(name, first, int(moments.max()) + 1)[moments - first]
 
         info, (side_bars, top_bars) = self.clip.media.info, rows("crops").T

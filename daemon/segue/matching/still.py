@@ -19,6 +19,7 @@ _MOMENTS_AT_ONCE = 128
 
 class StillKind(Kind):
     needs_time = False
+    needs_networks = True
 
     @abstractmethod
     def see(self, placed: Placed) -> Cues: ...

@@ -2,7 +2,7 @@
 
 import asyncio
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from segue.analysis.geometry import Region
 from segue.errors import MediaError, OutOfRangeError
@@ -55,7 +55,9 @@ class Finder:
         # A match that does not hold at a closer look makes room for a spare.
         while ranks := sorted(unsettled.intersection(self._in_the_running(matches, unsettled)))[:_SETTLED_AT_ONCE]:
             on_draft(self._listed(matches))
-            for rank, glimpse in zip(ranks, await self._glimpses([matches[one].found for one in ranks]), strict=True):
+            runs = {matches[one].found: self._refiner.light_frames(matches[one]) for one in ranks}
+            glimpses = await self._glimpses([matches[one].found for one in ranks], runs=runs)
+            for rank, glimpse in zip(ranks, glimpses, strict=True):
                 matches[rank] = await asyncio.to_thread(self._refiner.settled, matches[rank], glimpse)
             unsettled -= set(ranks)
         answer = self._listed([match for rank, match in enumerate(matches) if rank not in unsettled])
@@ -92,12 +94,16 @@ class Finder:
         box = Region(*glimpse.arrays["regions"][0].tolist())
         return dataclasses.replace(query, glimpse=glimpse, region=as_filed(box))
 
-    async def _glimpses(self, points: list[Point], region: Region | None = None) -> list[Glimpse | None]:
+    async def _glimpses(
+        self, points: list[Point], region: Region | None = None, runs: Mapping[Point, range | None] = {}
+    ) -> list[Glimpse | None]:
         """None for offline media, and for a still, whose one moment is its only frame."""
 
         def sights() -> dict[Point, Sight]:
             wanted = (point for point in points if region or not point.clip.media.info.is_still)
-            return {point: Sight(self._results.footage(point), point.frame, region) for point in wanted}
+            return {
+                point: Sight(self._results.footage(point), point.frame, region, runs.get(point)) for point in wanted
+            }
 
         readable = {point: sight for point, sight in (await asyncio.to_thread(sights)).items() if sight.footage.path}
         if not readable:
@@ -106,7 +112,8 @@ class Finder:
         looking.add_done_callback(lambda done: done.cancelled() or done.exception())
         # Cancelling it would end the worker, and the next search would wait for the models to load.
         seen = await asyncio.shield(looking)
-        glimpses = {point: Glimpse(point.frame, arrays) for point, arrays in zip(readable, seen, strict=True) if arrays}
+        firsts = {point: (sight.light_frames or [point.frame])[0] for point, sight in readable.items()}
+        glimpses = {one: Glimpse(firsts[one], arrays) for one, arrays in zip(readable, seen, strict=True) if arrays}
         return list(map(glimpses.get, points))
 
 

@@ -131,6 +131,8 @@ class Sight:
     footage: Footage
     frame: int
     region: Region | None
+    light_frames: range | None = None
+    """If given, only their light is wanted, which takes no network."""
 
 
 @dataclass(frozen=True)
