@@ -10,13 +10,14 @@ import pytest
 from segue.analysis.cleaning import cleaned
 from segue.analysis.contents import contents
 from segue.analysis.device import best_device
+from segue.analysis.flow import FlowMeter
 from segue.analysis.frames import sampled, small_frames
 from segue.analysis.grade import Grade
 from segue.analysis.grading import graded
 from segue.analysis.letterbox import Crop
 from segue.analysis.moments import MomentPicker
 from segue.analysis.networks import Networks
-from segue.analysis.record import Mark
+from segue.analysis.record import Mark, unpack_flow
 from segue.analysis.survey import choose_grade
 from segue.cli.demo import SAMPLES
 from segue.media.video import Video
@@ -99,6 +100,31 @@ def test_cards_give_no_moments_and_the_shot_after_does(shot, tmp_path, ground, l
     assert [moment.number for moment in picked.moments] == [24]
     assert np.flatnonzero(picked.marks & Mark.CARD.value).tolist() == list(range(22))
     assert [mask is not None for mask in picked.hidden[22:26]] == [False, False, True, True]
+
+
+def test_credits_that_thin_out_over_a_glow_stay_a_card_and_a_shot_after_a_slate_does_not(shot):
+    down, across = np.mgrid[: SIZE[1], : SIZE[0]]
+    glow = np.dstack([30 + 110 * np.exp(-((across - 250) ** 2 + (down - 150) ** 2) / 16000)] * 3).astype(np.uint8)
+    thin = written(written(glow, "PRODUCED BY", (150, 90)), "The Long Way Company", (130, 130))
+    for picture, is_card in ((thin, True), (burnt(shot[0]), False)):
+        assert not clean(picture).is_card
+        assert cleaned(sampled(picture, Crop(), Grade()), Grade(), follows_a_card=True).is_card == is_card
+
+
+def test_what_moves_behind_a_watermark_is_followed(shot, tmp_path):
+    patch = cv2.resize(sample_frames("astronaut.mp4")[0], (90, 70))
+
+    def frame(number):
+        rgb = shot[0].copy()
+        rgb[95:165, 130 + 3 * number : 220 + 3 * number] = patch
+        return burnt(rgb, number)
+
+    with Video(encode(tmp_path / "marked.mp4", from_arrays(map(frame, range(13))))) as video:
+        frames, marks = list(small_frames(video)), np.zeros(13, np.uint8)
+        hidden = MomentPicker(video.clock, Grade()).pick(frames, marks).hidden
+        fields = unpack_flow(FlowMeter(video.clock).measure(frames, marks, hidden)["flow"])
+    assert hidden[0][105:149, 140:200].mean() > 0.3
+    assert np.median(fields[1, 8:10, 11:16, 0]) == pytest.approx(3 * 24 / 252, rel=0.2)
 
 
 def test_a_frame_decoded_again_is_what_indexing_saw(shot, tmp_path):

@@ -48,6 +48,23 @@ def test_a_match_moves_to_the_frame_where_it_passes_through_the_query(segue, cli
     assert match["frame"] == 60 - 34
 
 
+def test_a_light_match_is_settled_on_the_frames_themselves(segue, tmp_path):
+    """The lamp brightens in place, which flow cannot follow."""
+    down, across = np.mgrid[: SIZE[1], : SIZE[0]]
+
+    def lit(scene, left, right):
+        glows = [
+            level * np.exp(-((across - x) ** 2 + (down - 110) ** 2) / 6000) for level, x in ((left, 120), (right, 360))
+        ]
+        return (0.25 * sample_frames(scene, SIZE)[0] + 180 * sum(glows)[..., None]).astype(np.uint8)
+
+    query = encode(tmp_path / "query.mp4", from_arrays([lit("towers.mp4", 0.5, 0.5)] * 24))
+    shares = np.clip(0.5 + (np.arange(24) - 3) / 12, 0, 1)
+    other = encode(tmp_path / "other.mp4", from_arrays(lit("plant.mp4", one, 1 - one) for one in shares))
+    (match,) = segue.json("find", query, "--by", "light", "--in", other, "--exact", "--all")["matches"]
+    assert abs(match["frame"] - 3) <= 1
+
+
 def test_the_very_frame_asked_for_is_analysed(segue, clips):
     for frame, wanted in ((51, "aside"), (29, "query")):
         options = "--exact", "--all", "--at", f"{frame}f"

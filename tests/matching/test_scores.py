@@ -140,6 +140,21 @@ def test_action_is_seen_apart_from_the_camera():
     assert not len(Take(camera=(0.6, 0)).detail(ACTION))
 
 
+@pytest.mark.parametrize("lost_sample", [6, 7, 8])
+@pytest.mark.parametrize("instead", [(0.1, 0.05), (-0.6, 0.2), (0, 0)])
+def test_one_sample_that_lost_the_subject_does_not_bend_its_course(lost_sample, instead):
+    def field(second):
+        return jump(instead if int(6 * second) == lost_sample else (0, -0.2 * np.exp(second)))(second)
+
+    (seen,) = Take(flow=field).detail(ACTION)
+    assert seen["velocities"][0] == pytest.approx((0, -0.52), abs=0.04)
+    assert seen["course"] == pytest.approx((1, 0), abs=0.25)
+
+
+def test_shake_is_no_move():
+    assert not len(Take(flow=lambda second: (np.cos(14 * second), np.sin(14 * second))).detail(MOTION))
+
+
 def test_shape_goes_by_outline_place_and_size():
     def bar(length, thickness, across=0):
         down, along = np.ogrid[-24:24, -48:48]
@@ -160,3 +175,9 @@ def test_light_goes_by_where_it_sits_before_its_level_and_colour():
 
 def test_subject_goes_by_the_embedding():
     assert score(SUBJECT, Take(), Take(name="other")) > 0.7 > 0.2 > score(SUBJECT, Take(), Take(name="x", setup=1))
+
+
+def test_a_subject_is_best_in_the_same_place_at_the_same_size():
+    query, others = Take(figures((20, 14, 8))), [(18, 18, 8), (24, 14, 8), (20, 14, 30), (60, 14, 8)]
+    places = [parts(SUBJECT, query, Take(figures(one)))["place"] for one in others]
+    assert places[0] == pytest.approx(1) and places == sorted(places, reverse=True) and places[-1] < 0.8

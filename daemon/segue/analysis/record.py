@@ -16,9 +16,9 @@ _FASTEST_FLOW = 6.0
 
 MAKERS = {
     "signatures": "luma-1",
-    "marks": "edits-1+cards-1",
+    "marks": "edits-1+cards-2",
     "shot_starts": "edits-1",
-    **dict.fromkeys(("cameras", "flow", "flow_known"), "dis-2"),
+    **dict.fromkeys(("cameras", "flow", "flow_known"), "dis-3"),
     "sound": "log-mel-1",
     "tone": "tone-1",
     "moment_frames": "moments-2+overlays-1",

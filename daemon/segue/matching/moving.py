@@ -21,9 +21,9 @@ _LEAST_STEADINESS = 0.5
 # Of a move's mean speed. A sample that is slower has no direction to speak of.
 _AT_REST = 0.15
 _EARLIER, _LATER = np.triu_indices(_SAMPLES, 1)
-# In the logarithm of a speed, or in radians: how far a sample may stray, and a change in a second that is too sudden.
-_STRAY, _ABRUPT = 0.25, 4
-_LEAST_AGREEING = 0.4
+# In the logarithm of a speed, or in radians: how far a sample may stray, and how far a gentle course changes in a second.
+_STRAY, _GENTLE = 0.25, 2.2
+_LEAST_AGREEING, _SLIVER = 0.5, 0.15
 _DIRECTIONS = ("right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right")
 
 
@@ -65,18 +65,17 @@ class MovingKind(Kind):
         weights = (weights * np.exp(-np.abs(seconds) / _SECONDS)).astype(np.float32)
         velocities, others = (values[rows] for values in self.measure(reel, first, first + len(known)))
         velocities = velocities * np.float32(reel.speed)
-        weights, agreeing = _without_strays(velocities, seconds, weights)
-        is_known &= agreeing > _LEAST_AGREEING
+        weights = _without_strays(velocities, seconds, weights)
         at_cut, course, steadiness, paces = _spiral(velocities, seconds, weights)
         at_cut *= (is_known & (steadiness >= _LEAST_STEADINESS))[:, None, None]
         others_at_cut, _ = _line(others, seconds, weights * paces)
         return self.describe(reel, at_cut, others_at_cut, course * abs(reel.speed))
 
 
-def _without_strays(velocities: Floats, seconds: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Flow loses a small, fast thing now and then. Gives the weights without such samples, and the share left.
+def _without_strays(velocities: Floats, seconds: Floats, weights: Floats) -> Floats:
+    """Flow loses a small, fast thing now and then, and one such sample would bend the course.
 
-    Each two samples propose a course, and the gentlest that most samples keep to is believed.
+    Each two samples propose a gentle course. If most of the weight keeps to one, the rest is dropped.
     """
     moves = velocities[..., 0] + 1j * velocities[..., 1]
     powers = np.square(np.abs(moves)).sum(axis=2) + np.float32(1e-9)
@@ -87,10 +86,11 @@ def _without_strays(velocities: Floats, seconds: Floats, weights: Floats) -> tup
     rates = steps[:, _LATER, _EARLIER] / spans[:, _LATER, _EARLIER]
     misses = np.abs(steps.mT[:, _EARLIER] - rates[..., None] * spans.mT[:, _EARLIER])
     keeps = nearness(misses, _STRAY) ** 2 * (powers > 1e-6)[:, None]
-    support = (keeps * weights[:, None]).sum(axis=2) * nearness(np.abs(rates), _ABRUPT)
-    support *= weights[:, _LATER] * weights[:, _EARLIER] > 0
+    support = (keeps * weights[:, None]).sum(axis=2) * nearness(np.abs(rates), 2 * _GENTLE)
+    support *= (np.minimum(weights[:, _LATER], weights[:, _EARLIER]) > _SLIVER) & (np.abs(rates) < _GENTLE)
     kept = weights * keeps[np.arange(len(keeps)), support.argmax(axis=1)]
-    return kept, kept.sum(axis=1) / (weights.sum(axis=1) + 1e-9)
+    is_believed = support.any(axis=1) & (kept.sum(axis=1) > _LEAST_AGREEING * weights.sum(axis=1))
+    return np.where(is_believed[:, None], kept, weights)
 
 
 def _spiral(velocities: Floats, seconds: Floats, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:
