@@ -33,8 +33,9 @@ def test_the_generated_code_is_current(tmp_path):
 @pytest.mark.parametrize(
     ("array", "maker", "weights", "digest"),
     [
-        ("people", "facebook/dinov2-small+people-2", "people", "96d3b445b37f"),
-        ("objects", "facebook/dinov2-small+objects-1", "objects", "75424f941c39"),
+        ("people", "facebook/dinov2-small+people-3", "people", "48b6d1e36f10"),
+        ("embeddings", "facebook/dinov2-small+adapter-1", "adapter", "203b03fa3579"),
+        ("objects", "facebook/dinov2-small+objects-2", "objects", "78b41bb5528a"),
         ("moment_frames", "moments-2+overlays-1", "overlays", "35065ff04a81"),
         ("tone", "tone-1", "tone", "0306f75547cd"),
     ],

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from segue.analysis.backbone import Backbone, fit_input, normalise
-from segue.analysis.checkpoints import HEADS_FILE, OBJECTS_FILE, backbone_file
+from segue.analysis.backbone import Backbone, adapted, fit_input, normalise
+from segue.analysis.checkpoints import ADAPTER_FILE, HEADS_FILE, OBJECTS_FILE, backbone_file
 from segue.analysis.device import Batches, Device
 from segue.analysis.heads import ObjectHead, PeopleHeads
 from segue.arrays import Bytes, Floats
@@ -30,7 +30,7 @@ class Description:
 class Networks:
     def __init__(self, models_folder: Path, device: Device) -> None:
         self.device = device
-        self._backbone = Backbone(load_file(backbone_file(models_folder)), device)
+        self._backbone = Backbone(adapted(load_file(backbone_file(models_folder)), load_file(ADAPTER_FILE)), device)
         self._heads, self._objects = PeopleHeads(), ObjectHead()
         for head, weights in ((self._heads, HEADS_FILE), (self._objects, OBJECTS_FILE)):
             head.load_state_dict(load_file(weights))

@@ -26,9 +26,9 @@ MAKERS = {
     "thumbnails": "jpeg-1",
     "colours": "lab-1",
     "palettes": "lab-1",
-    "embeddings": "facebook/dinov2-small",
-    **dict.fromkeys(("people", "heads", "points", "layouts"), "facebook/dinov2-small+people-2"),
-    "objects": "facebook/dinov2-small+objects-1",
+    "embeddings": "facebook/dinov2-small+adapter-1",
+    **dict.fromkeys(("people", "heads", "points", "layouts"), "facebook/dinov2-small+people-3"),
+    "objects": "facebook/dinov2-small+objects-2",
 }
 """Each array's name, and the model or method that makes it. A change to what an array holds needs a new maker."""
 LUT = "lut"
