@@ -28,7 +28,7 @@ _UNTAUGHT = 0.7
 
 @torch.inference_mode()
 def taught(photos: list[Bytes], device: Device) -> Floats:
-    teacher = SiglipVisionModel.from_pretrained(TEACHER, dtype=device.dtype).to(device.name)  # type: ignore[arg-type]
+    teacher = SiglipVisionModel.from_pretrained(TEACHER, dtype=device.dtype).to(device.name)
     squares = torch.from_numpy(np.stack([cv2.resize(one, (224, 224), interpolation=cv2.INTER_AREA) for one in photos]))
     batches = (squares.permute(0, 3, 1, 2) / 127.5 - 1).split(device.batch_size)
     return (

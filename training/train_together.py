@@ -67,7 +67,7 @@ def train(frames: FilmFrames, fonts: list[Path], start: Path, output: Path, step
     heads = {HEADS_FILE.name: people, OBJECTS_FILE.name: objects}
     for name, head in heads.items():
         head.load_state_dict(load_file(start / name))
-    groups = [list(backbone.adapter.values()), [*people.parameters(), *objects.parameters()]]
+    groups: list[list[Tensor]] = [list(backbone.adapter.values()), [*people.parameters(), *objects.parameters()]]
     optimiser = torch.optim.AdamW([{"params": one} for one in groups], weight_decay=0.05, betas=(0.9, 0.98), fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, [5e-4, 3e-4], total_steps=steps, pct_start=0.05, anneal_strategy="linear", cycle_momentum=False

@@ -21,7 +21,7 @@ _LEAST_STEADINESS = 0.5
 # Of a move's mean speed. A sample that is slower has no direction to speak of.
 _AT_REST = 0.15
 _EARLIER, _LATER = np.triu_indices(_SAMPLES, 1)
-# In the logarithm of a speed, or in radians: how far a sample may stray, and how far a gentle course changes in a second.
+# In radians or the logarithm of a speed: how far a sample may stray, and a gentle course changes in a second.
 _STRAY, _GENTLE = 0.25, 2.2
 _LEAST_AGREEING, _SLIVER = 0.5, 0.15
 _DIRECTIONS = ("right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right")
