@@ -114,6 +114,20 @@ def test_tls_gpu_resources_and_a_worker_with_other_makers(machine, clips, tmp_pa
     assert {psutil.Process(pid).ppid() for pid, _ in cluster.rig.entries("began")} == {with_gpu.pid}
 
 
+@pytest.mark.soak
+def test_a_decoder_that_crashes_or_hangs_on_the_farm_costs_only_its_file(machine, clips, tmp_path, stack):
+    segue, _ = machine()
+    cluster = Cluster(tmp_path, stack, SEGUE_STALL_SECONDS="20", DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="1")
+    cluster.add_worker()
+    with Client(cluster.address) as client:
+        client.wait_for_workers(1, 300)
+    cluster.rig.arm(clips[0], "crash")
+    cluster.rig.arm(clips[2], "hang")
+    result = segue.json("index", clips[0].parent, "--cluster", cluster.address, status=1)
+    assert counts(result) == (2, 0, ["crashed", "crashed"])
+    assert [Path(one["path"]) for one in result["failed"]] == [clips[0], clips[2]]
+
+
 def test_an_address_that_leads_nowhere_is_a_clear_error(machine, clips):
     segue, rig = machine(DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT="1s")
     with socket.socket() as unheard:

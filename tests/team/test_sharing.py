@@ -138,6 +138,18 @@ def test_a_bad_or_absent_share_is_reported_and_made_good(machine, share, clips, 
     assert segue.json("share", "--off")["folder"] == ""
 
 
+@pytest.mark.soak
+def test_a_share_that_hangs_is_waited_for_once(machine, share, clips, undisturbed):
+    segue, rig = machine(SEGUE_STALL_SECONDS="20")
+    segue.run("share", share)
+    (rig.folder / "dead-mount").touch()
+    for some, expected in ((clips[:1], (1, 0, [])), (clips, (3, 1, []))):
+        result = segue.json("index", *some)
+        assert counts(result) == expected and "left alone" in result["warning"]
+    assert len(rig.entries("met")) == 1
+    assert results(segue, clips) == undisturbed
+
+
 def likeness(tmp_path, name, modified_ns, content=b"frames"):
     (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)

@@ -50,6 +50,12 @@ def rigged_content_id(path, on_progress):
     return content_id(path, on_progress)
 
 
+def hang_on_a_dead_mount(event, arguments):
+    if event in ("open", "os.mkdir") and ".segue-analysis" in str(arguments[0]) and (RIG / "dead-mount").exists():
+        note("met", RIG / "dead-mount")
+        threading.Event().wait()
+
+
 if "--multiprocessing-fork" in sys.orig_argv:
     import psutil
 
@@ -60,5 +66,6 @@ if "--multiprocessing-fork" in sys.orig_argv:
     RIG = Path(os.environ["RIG"])
     pictures, info, content_id = Video.pictures, Video.info, identity.content_id
     Video.pictures, Video.info, identity.content_id = rigged_pictures, rigged_info, rigged_content_id
+    sys.addaudithook(hang_on_a_dead_mount)
     if maker := os.environ.get("RIG_MAKER"):
         record.MAKERS["embeddings"] = maker

@@ -115,8 +115,8 @@ def _reporting(topic: str) -> Iterator[jobs.Report]:
         if worker.state.tasks[key].state == "cancelled":
             raise SegueError("It was cancelled.")
         if heard - told > _REPORT_SECONDS:
+            worker.log_event(topic, {"key": key, "share": share, "is_start": not told})
             told = heard
-            worker.log_event(topic, {"key": key, "share": share})
 
     def watch() -> None:
         while not finished.wait(_REPORT_SECONDS):

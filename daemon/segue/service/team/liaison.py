@@ -27,6 +27,8 @@ _RETRIES = 2
 _CHECK_SECONDS = 2
 _DESERTED_SECONDS = 120
 
+_Listener = Callable[[dict[str, Any]], None]
+
 
 def liaise(connection: Connection, address: str) -> None:
     asyncio.run(_Liaison(connection, address).serve())
@@ -36,7 +38,8 @@ class _Liaison:
     def __init__(self, connection: Connection, address: str) -> None:
         self._connection, self._address = connection, address
         self._topic = f"segue-{uuid.uuid4().hex}"
-        self._listeners: dict[str, Callable[[float], None]] = {}
+        self._listeners: dict[str, _Listener] = {}
+        self._suspects_turn = asyncio.Lock()
         self._resources: dict[str, int] = {}
 
     async def serve(self) -> None:
@@ -86,7 +89,7 @@ class _Liaison:
     async def _workers(self) -> dict[str, Any]:
         client = await asyncio.shield(self._client)
         if client.status != "running" or not client.scheduler:
-            raise SegueError(f"The scheduler at {self._address} has gone. Finished files are kept, so try again.")
+            raise self._gone()
         return (await client.scheduler.identity(n_workers=-1))["workers"]
 
     async def _watch(self) -> None:
@@ -140,21 +143,35 @@ class _Liaison:
 
     async def _submit(self, number: int, options: dict[str, Any], task: Callable[..., Any], *arguments: object) -> Any:
         from distributed import KilledWorker
+
+        client, starts = await asyncio.shield(self._client), 0
+
+        def hear(news: dict[str, Any]) -> None:
+            nonlocal starts
+            starts += news["is_start"]
+            self._connection.send((number, "progress", news["share"]))
+
+        # Dask blames a worker's death on the tasks that were only waiting there too. Those go again, one at a time.
+        for turn in (contextlib.nullcontext(), self._suspects_turn):
+            async with turn:
+                key = f"segue-{task.__name__}-{uuid.uuid4().hex}"
+                with contextlib.suppress(KilledWorker):
+                    future = client.submit(task, *arguments, key=key, retries=_RETRIES, **options)
+                    return await self._outcome(future, key, hear)
+            if starts > 1:
+                break
+        raise jobs.crashed()
+
+    async def _outcome(self, future: Any, key: str, hear: _Listener) -> Any:
+        from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 
-        def hear(share: float) -> None:
-            self._connection.send((number, "progress", share))
-
-        key = f"segue-{task.__name__}-{uuid.uuid4().hex}"
-        future = (await asyncio.shield(self._client)).submit(task, *arguments, key=key, retries=_RETRIES, **options)
         self._listeners[key] = hear
         try:
             outcome = await future
-        except KilledWorker:
-            raise jobs.crashed() from None
         except FutureCancelledError:
-            raise SegueError(f"The scheduler at {self._address} has gone. Finished files are kept.") from None
-        except SegueError:
+            raise self._gone() from None
+        except (KilledWorker, SegueError):
             raise
         except Exception as error:
             raise jobs.unforeseen(error, "The Dask worker's log") from None
@@ -167,7 +184,10 @@ class _Liaison:
 
     def _hear(self, event: tuple[float, dict[str, Any]]) -> None:
         if listener := self._listeners.get(event[1]["key"]):
-            listener(event[1]["share"])
+            listener(event[1])
+
+    def _gone(self) -> SegueError:
+        return SegueError(f"The scheduler at {self._address} has gone. Finished files are kept, so try again.")
 
 
 def _places(worker: dict[str, Any], resources: dict[str, int]) -> int:
