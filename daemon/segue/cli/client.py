@@ -133,7 +133,8 @@ def _start_daemon(home: Home) -> Endpoint:
         if daemon.poll() is not None:
             break
     last_words = home.log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
-    raise SegueError(f"The daemon could not start. {last_words}")
+    cause = last_words or f"It left no log, so check the free space at {home.folder}."
+    raise SegueError(f"The daemon could not start. {cause}")
 
 
 def _waiting(complaint: str) -> Iterator[None]:
