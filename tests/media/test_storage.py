@@ -77,6 +77,14 @@ def test_links_are_followed_once_and_those_that_lead_nowhere_are_named(tmp_path)
     assert {path.name for path in listing.unreadable} == {"gone.mov", "self.mov"}
 
 
+def test_a_link_that_leads_back_up_brings_in_no_other_title(tmp_path):
+    ours, linked, _ = make(tmp_path, ["films/ours/day/a.mov", "stock/b.mov", "films/theirs/c.mov"])
+    (ours.parent / "loop").symlink_to("../..")
+    (ours.parent / "stock").symlink_to(linked.parent)
+    (linked.parent / "back").symlink_to(tmp_path / "films")
+    assert list(list_media([tmp_path / "films" / "ours"]).files) == [ours, linked]
+
+
 @pytest.mark.parametrize("code", [errno.EACCES, errno.EBUSY, errno.EIO])
 def test_a_folder_that_cannot_be_read_is_named_and_costs_no_other(tmp_path, monkeypatch, code):
     before, locked, after = make(tmp_path, ["a/1.mov", "b/2.mov", "c/3.mov"])

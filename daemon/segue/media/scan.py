@@ -97,7 +97,9 @@ class _Walk:
             if (folder := pending.pop()) not in self._seen_folders:
                 self._seen_folders.add(folder)
                 try:
-                    pending += reversed(self._add_folder(folder))
+                    # A link that leads back up would bring in all that lies beside the bin.
+                    above = {*folder.parents, *top.parents}
+                    pending += (one for one in reversed(self._add_folder(folder)) if one not in above)
                 except OSError as error:
                     self.listing.unreadable[folder] = error
 
