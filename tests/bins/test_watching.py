@@ -3,9 +3,13 @@
 import os
 import shutil
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from segue.media.sequence import Sequence
+from segue.service.indexing.pace import may_be_arriving
 from segue.v1 import segue_pb2 as api
 from tests import footage
 from tests.bins.shelves import analyses, bin_at, browsed, clip, eventually
@@ -56,6 +60,25 @@ def test_fault_26_a_file_that_is_still_being_copied_ends_as_one_whole_entry(own,
                 assert own.json("index", "--watch", watched) == {"indexed": 0, "reused": 0, "failed": [], "waiting": 1}
     eventually(lambda: [one.frames for one in browsed(own, watched).values()] == [192] and len(analyses(own)) == 1)
     eventually(lambda: (bin_at(own, watched).waiting, bin_at(own, watched).failed) == (0, 0))
+
+
+def test_a_sequence_that_was_indexed_in_part_ends_as_one_whole_entry(own, tmp_path):
+    rendered = footage.images(tmp_path, "shot.{:04}.png", footage.sample_frames("cockatoo.mp4", (160, 90))[:14])
+    (render := tmp_path / "render").mkdir()
+    for done, frames in ((3, [1, 1, 1]), (11, [11]), (14, [14])):
+        for image in rendered[len(list(render.iterdir())) : done]:
+            shutil.copy(image, render)
+        own.run("index", render)
+        assert [one.frames for one in browsed(own, render).values()] == frames and len(analyses(own)) == len(frames)
+
+
+@pytest.mark.parametrize(
+    ("pause", "quiet", "expected"), [(0.01, 3, False), (60, 170, True), (60, 190, False), (86400, 610, False)]
+)
+def test_a_sequence_is_waited_for_as_long_as_its_images_take(monkeypatch, pause, quiet, expected):
+    statuses = [SimpleNamespace(st_ctime=time.time() - quiet - age) for age in (pause, 0.001, 0)]
+    monkeypatch.setattr(Sequence, "at", lambda path: Sequence(path.parent, None, statuses))
+    assert may_be_arriving(Path("shot.1001.exr"), is_cut_short=False) is expected
 
 
 def test_a_failure_is_reported_and_tried_again_only_when_its_file_changes(own, watched, pans):

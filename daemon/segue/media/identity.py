@@ -1,10 +1,12 @@
 """Knowing a file or a sequence by its content, and knowing it again cheaply."""
 
+import bisect
 import hashlib
+import itertools
 import os
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from segue.media.sequence import Sequence
@@ -65,6 +67,16 @@ def fingerprint(path: Path, stamp: Stamp) -> str:
                 file.seek(offset)
                 digest.update(file.read(_SAMPLE_BYTES))
     return digest.hexdigest()
+
+
+def has_grown(path: Path, stamp: Stamp, its_fingerprint: str) -> bool:
+    """Whether it is what had that stamp and fingerprint, with more bytes or images after it."""
+    if not (images := Sequence.at(path)):
+        return stamp.size < path.stat().st_size and fingerprint(path, stamp) == its_fingerprint
+    count = bisect.bisect(list(itertools.accumulate(one.st_size for one in images.statuses)), stamp.size)
+    start = replace(images, statuses=images.statuses[:count])
+    earlier = Stamp.of_sequence(start) if count > 1 else Stamp.of_status(images.statuses[0])
+    return count < len(images) and stamp == earlier
 
 
 def _samples(path: Path, size: int) -> list[tuple[Path, list[int]]]:

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import functools
-import time
 import weakref
 from collections import defaultdict
 from collections.abc import Mapping
@@ -15,10 +14,12 @@ from segue.errors import MediaError, NotMediaError
 from segue.library.catalogue import Library, Media
 from segue.library.places import Place
 from segue.matching.corpus import Corpus
-from segue.media.identity import fingerprint
+from segue.media.identity import Stamp, has_grown
 from segue.media.info import Claims
+from segue.media.sequence import Sequence
 from segue.service.analyser import Analyser, NewFile
 from segue.service.indexing.outcome import Purpose
+from segue.service.indexing.pace import may_be_arriving
 from segue.service.indexing.pairing import Pairing
 from segue.service.indexing.queue import Batch, Queue, Step
 from segue.service.indexing.stock import Stock
@@ -28,7 +29,6 @@ from segue.service.pool import Pool
 
 _HASHING_SHARE = 0.05
 _TWINS_SHARE = 0.01
-_STALLED_COPY_SECONDS = 600
 _MAY_PASS = ("unreadable", "stalled", "crashed", "failed")
 
 
@@ -95,7 +95,8 @@ class Intake:
 
     async def _probe(self, file: NewFile, _: Report) -> None:
         claims = await self._analyser.claims(file, self._route)
-        if claims.is_cut_short and self._survey.purpose is Purpose.UPKEEP and await asyncio.to_thread(_is_fresh, file):
+        may_wait = self._survey.purpose is Purpose.UPKEEP
+        if may_wait and await asyncio.to_thread(may_be_arriving, file.path, claims.is_cut_short):
             self._outcome.waiting.add(file.path)
         else:
             self._claims[file] = claims
@@ -145,16 +146,19 @@ class Intake:
         if analysed:
             self._works.stock.add(*analysed)
         self._library.place([place])
-        earlier = (one for one in self._library.places.seen_at(file.path) if one.media_id != place.media_id)
-        self._works.stock.remove([one.media_id for one in earlier if self._was_part_of(one, file)])
-
-    def _was_part_of(self, earlier: Place, file: NewFile) -> bool:
-        """Whether it was this file, caught while a copy of it had stalled."""
-        if len(self._library.places.of(earlier.media_id)) > 1 or earlier.stamp.size >= file.stamp.size:
-            return False
         with contextlib.suppress(OSError):
-            return fingerprint(file.path, earlier.stamp) == earlier.fingerprint
-        return False
+            parts, places = self._parts_of(file, place.media_id), self._library.places
+            self._works.stock.remove({one.media_id for one in parts if parts.issuperset(places.of(one.media_id))})
+
+    def _parts_of(self, file: NewFile, media_id: str) -> set[Place]:
+        """What was indexed of it while its copy or render had stalled. A few images would have passed for stills."""
+        places = self._library.places
+        earlier = (one for one in places.seen_at(file.path) if one.media_id != media_id)
+        parts = {one for one in earlier if has_grown(file.path, one.stamp, one.fingerprint)}
+        if parts and (images := Sequence.at(file.path)):
+            stills = (places.at(images.image(at), Stamp.of_status(one)) for at, one in enumerate(images.statuses))
+            parts.update(filter(None, stills))
+        return parts
 
     def _fail(self, file: NewFile, error: MediaError) -> None:
         listing, is_the_files_fault = self._survey.listing, True
@@ -172,10 +176,3 @@ class Intake:
             is_raw = file in self._claims and bool(self._claims[file].refusal)
             may_pass = str(error).startswith(_MAY_PASS) and not isinstance(error, NotMediaError)
             self._library.failures.add(file.path, file.stamp, reason, is_raw, may_pass)
-
-
-def _is_fresh(file: NewFile) -> bool:
-    """A copy can be given its original's modification time, but not its change time."""
-    with contextlib.suppress(OSError):
-        return abs(time.time() - file.path.stat().st_ctime) < _STALLED_COPY_SECONDS
-    return True
