@@ -54,7 +54,10 @@ def check_free(path: Path) -> None:
 def write_whole(path: Path, content: bytes) -> None:
     draft = path.with_name(f".segue-{uuid.uuid4().hex}")
     try:
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
         raise SegueError(f"{path} could not be written ({error.strerror}). Choose another place.") from error

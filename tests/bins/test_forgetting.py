@@ -65,6 +65,7 @@ def test_a_copy_that_is_online_keeps_its_media_and_a_watched_file_stays_forgotte
     assert own.json("forget", card / "plant.mp4")["forgotten"] == 1
     assert own.json("index", "--watch", card) == {"indexed": 0, "reused": 2, "failed": []}
     assert traces(own, "plant") == [] and bin_at(own, card).waiting == 0
+    assert own.json("find", card / "towers.mp4", "--in", card)["coverage"] == {"searched": 2, "waiting": 0}
     assert own.json("index", card)["indexed"] == 1
 
 
@@ -82,6 +83,20 @@ def test_arrays_that_have_lost_their_catalogue_are_forgotten_too(own, pans):
     own.run("library", own.title)
     own.run("forget", pans[0])
     assert not analyses(own) and not list(own.home.library.glob("cues/*/*"))
+
+
+def test_a_damaged_catalogue_keeps_what_is_watched_and_forgotten_and_costs_no_other_clip(own, card, tmp_path):
+    own.run("index", "--watch", card)
+    own.run("forget", card / "plant.mp4")
+    own.run("index", other := clip(tmp_path / "other" / "cup.mp4", "cup"))
+    own.run("library", "--default")
+    (own.home.library / "catalogue.sqlite").write_bytes(b"\xa5" * 8192)
+    own.run("library", own.title)
+    eventually(lambda: len(browsed(own, card)) == 2 and not bin_at(own, card).waiting)
+    assert bin_at(own, card).mode == "watched" and sorted(browsed(own, card)) == ["rooftop.mp4", "towers.mp4"]
+    assert "1 analysed clip " in own.refusal("forget", card, status=1) and len(analyses(own)) == 3
+    assert own.json("index", other)["reused"] == 1
+    assert own.json("forget", card)["forgotten"] == 2 and len(analyses(own)) == 1
 
 
 def test_auditions_and_kept_stills_are_forgotten_with_their_clip(own, media, pans, tmp_path):

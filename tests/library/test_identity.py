@@ -104,7 +104,7 @@ def test_a_library_of_format_1_opens_and_its_media_is_analysed_again(fresh, a):
     fresh.stop()
     with closing(sqlite3.connect(fresh.home.library / "catalogue.sqlite")) as database:
         database.executescript(
-            "DROP TABLE bins; DROP TABLE failures; DROP TABLE forgotten; ALTER TABLE locations DROP reel; "
+            "DROP TABLE bins; DROP TABLE failures; ALTER TABLE locations DROP reel; "
             "ALTER TABLE locations DROP twin; UPDATE arrays SET maker = 'earlier'; PRAGMA user_version = 1;"
         )
     assert fresh.json("index", a)["indexed"] == 1 and fresh.json("status")["media"] == 1

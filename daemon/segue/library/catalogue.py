@@ -30,13 +30,14 @@ class Library:
     """Safe to share between threads. Only the daemon that holds its lock may open one."""
 
     def __init__(self, folder: Path) -> None:
-        scripts = "schema.sql", "bins.sql", "watching.sql"
+        scripts = "schema.sql", "bins.sql", "twins_and_failures.sql"
         self._tables = Tables(open_database(folder / "catalogue.sqlite", *scripts, is_rebuildable=True))
         self.folder, self._arrays, self._drafts = folder, folder / "arrays", folder / "drafts"
         self._arrays.mkdir(mode=0o700, exist_ok=True)
         shutil.rmtree(self._drafts, ignore_errors=True)
         self._drafts.mkdir(mode=0o700, exist_ok=True)
-        self.places, self.bins, self.failures = Places(self._tables), Bins(self._tables), Failures(self._tables)
+        self.places, self.failures = Places(self._tables), Failures(self._tables)
+        self.bins = Bins(self._tables, folder / "watching.json")
 
     def close(self) -> None:
         self._tables.close()

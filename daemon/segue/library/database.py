@@ -37,10 +37,14 @@ def refuse_newer(path: Path, format_version: int) -> None:
             _check_version(path, int.from_bytes(header[_VERSION_BYTES]), format_version)
 
 
+def damaged_copy(folder: Path) -> Path | None:
+    return next(folder.glob(f"*{_DAMAGED_SUFFIX}"), None)
+
+
 def damage_notice(folder: Path) -> str:
-    if copy := next(folder.glob(f"*{_DAMAGED_SUFFIX}"), None):
+    if copy := damaged_copy(folder):
         return (
-            "The catalogue was damaged, and was started afresh. Index and watch your bins again, "
+            "The catalogue was damaged, and was started afresh. Index the bins that are not watched again, "
             f"which reuses their analysis, and then delete {copy}"
         )
     return ""

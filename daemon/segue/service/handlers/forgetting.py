@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Protocol
 
 from segue.errors import NotFoundError, SegueError, WrongCallError
+from segue.library.database import damaged_copy
 from segue.library.places import Place, within
 from segue.media.scan import list_media
 from segue.media.sequence import first_image
 from segue.service import logs
 from segue.service.engine import Engine
+from segue.service.results import counted
 from segue.service.watcher import Watcher
 from segue.v1 import segue_pb2 as api
 
@@ -46,6 +48,11 @@ class Forgetting:
         tops = await asyncio.to_thread(self._spellings, request.paths)
         is_named = within(tops)
         plan = await asyncio.to_thread(self._plan, is_named)
+        if plan.strays and (copy := damaged_copy(self._library.folder)):
+            raise SegueError(
+                f"The catalogue was damaged, so nothing says which files {counted(len(plan.strays), 'analysed clip')} "
+                f"came from. Index your bins again, or delete {copy} to have all of those forgotten too."
+            )
         if not (plan.places or plan.bins or plan.failures or (plan.strays and any(map(os.path.exists, tops)))):
             raise NotFoundError("The library holds nothing from there. `segue bins` lists its folders.")
         warnings = []
@@ -105,7 +112,7 @@ class Forgetting:
         for folder in plan.bins:
             library.bins.remove(folder)
         is_watched = within(library.bins.standing())
-        library.bins.pass_over(place.fingerprint for place in plan.places if is_watched(place.path))
+        library.bins.pass_over([place for place in plan.places if is_watched(place.path)])
         library.failures.remove(plan.failures)
         self._engine.stock.remove([*plan.media_ids, *filter(self._is_still_astray, plan.strays)])
         library.places.remove(plan.places)

@@ -35,7 +35,6 @@ class Survey:
                 library.bins.add(folder)
         bins = library.bins.all()
         self._luts, self._is_in_a_bin = LutFinder(bins), within(bins)
-        self._forgotten = library.bins.forgotten() if purpose is Purpose.UPKEEP else frozenset()
         self._best_copies: dict[str, list[Path]] = {}
 
     def unknown(self, is_seen_to: Callable[[Path], bool] = lambda _: False) -> dict[Path, Stamp]:
@@ -51,6 +50,8 @@ class Survey:
                     self.outcome.failures[path] = failure.reason
                 if failure.is_raw and not is_seen_to(path):
                     raw[path] = stamp
+            elif not place and self._stays_forgotten(path, stamp, is_seen_to):
+                continue
             elif path not in self.listing.named and is_seen_to(path):
                 self.outcome.waiting.add(path)
             elif not is_the_librarys(path):
@@ -73,7 +74,7 @@ class Survey:
                 if (place := self._places.with_fingerprint(file.fingerprint)) and self._serves(place, path):
                     moved.append(dataclasses.replace(place, path=str(path), stamp=stamp))
                     self.outcome.media_ids[path] = place.media_id
-                elif place or file.fingerprint not in self._forgotten:
+                elif place or not (self.purpose is Purpose.UPKEEP and self._library.bins.is_forgotten(file.fingerprint)):
                     new_files.append(file)
         self._library.place(moved)
         return new_files
@@ -112,6 +113,11 @@ class Survey:
 
     def _serves(self, place: Place, path: Path) -> bool:
         return place.media_id in self._corpus if place.twin else self.is_current(place.media_id, path)
+
+    def _stays_forgotten(self, path: Path, stamp: Stamp, is_seen_to: Callable[[Path], bool]) -> bool:
+        if path in self.listing.named or not self._library.bins.is_forgotten_at(path, stamp):
+            return False
+        return self.purpose is Purpose.UPKEEP or is_seen_to(path)
 
     def _stands(self, failure: Failure, path: Path) -> bool:
         if self.purpose is not Purpose.UPKEEP and path in self.listing.named:

@@ -5,9 +5,6 @@ ALTER TABLE locations ADD COLUMN reel TEXT NOT NULL DEFAULT '';
 -- For a file that was not analysed itself, because it is the original or a proxy of the one that was: a JSON object.
 ALTER TABLE locations ADD COLUMN twin TEXT;
 
-ALTER TABLE bins ADD COLUMN mode TEXT NOT NULL DEFAULT 'indexed';  -- or watched, or paused
-ALTER TABLE bins ADD COLUMN cluster TEXT NOT NULL DEFAULT '';
-
 -- Files that could not be indexed, and how each looked at the time.
 CREATE TABLE failures (
     path        TEXT PRIMARY KEY,
@@ -18,9 +15,4 @@ CREATE TABLE failures (
     tries       INTEGER NOT NULL,
     retry_at    REAL,              -- Unix time; null if only a change to the file can help
     version     TEXT NOT NULL      -- Segue's
-) WITHOUT ROWID;
-
--- Files that were forgotten and still lie in a watched bin.
-CREATE TABLE forgotten (
-    fingerprint TEXT PRIMARY KEY
 ) WITHOUT ROWID;
