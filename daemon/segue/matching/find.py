@@ -29,6 +29,7 @@ _NO_PICTURE = (
 )
 _NO_MOMENT = "This shot is too brief, or is all dissolve, to be matched. Try a frame in another shot."
 _NO_CUES = "Nothing in this frame can be matched on. Try another frame."
+_NOTHING_IN_REGION = "That region holds nothing to match in this way. Point elsewhere, or try another kind."
 
 
 @dataclass
@@ -69,7 +70,7 @@ class Search:
         if obstacle := self._obstacle():
             return Answer([], obstacle)
         if not (leads := list(self._leads())):
-            return Answer([], wish.kinds[0].nothing_here if len(wish.kinds) == 1 else _NO_CUES, lacks_cues=True)
+            return Answer([], self._lack_of_cues())
         own_setups, pending = list(self._own_setups()), leads
         while pending:
             for lead in pending:
@@ -93,6 +94,11 @@ class Search:
         if is_empty and self._wish.kinds[0].is_picture:
             return _NO_PICTURE
         return _NO_MOMENT if _has_no_moment(point) and self._wish.kinds[0].is_picture else ""
+
+    def _lack_of_cues(self) -> str:
+        if self._query.region != WHOLE_PICTURE:
+            return _NOTHING_IN_REGION
+        return self._wish.kinds[0].nothing_here if len(self._wish.kinds) == 1 else _NO_CUES
 
     def _leads(self) -> Iterator[_Lead]:
         query, count = self._query, max(_FIRST_RECALL, 8 * self._wish.top)

@@ -106,7 +106,6 @@ class Answer:
     matches: list[Match]
     note: str = ""
     """Why there are none, or fewer than there were."""
-    lacks_cues: bool = False
 
 
 NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that has some.")

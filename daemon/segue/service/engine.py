@@ -57,4 +57,7 @@ class Engine:
 def wish_of(options: api.SearchOptions, default_top: int = DEFAULT_TOP) -> Wish:
     if not 0 <= options.top <= MOST_RESULTS:
         raise OutOfRangeError(f"Ask for 1 to {MOST_RESULTS} results, not {options.top}.")
-    return Wish(kinds_named(options.kind), options.top or default_top, options.all, options.flop)
+    kinds = kinds_named(options.kind)
+    if options.HasField("region"):
+        kinds = tuple(kind for kind in kinds if kind.suits_a_region) or kinds
+    return Wish(kinds, options.top or default_top, options.all, options.flop)

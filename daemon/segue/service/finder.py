@@ -22,7 +22,6 @@ MOST_EXACT = 100
 # A match may be much better a few frames from where the quick search saw it.
 _SPARE_CANDIDATES, _LENIENCY = 6, 0.08
 _SETTLED_AT_ONCE = 4
-_NOTHING_IN_REGION = "That region holds nothing to match in this way. Point elsewhere, or try another kind."
 
 
 class Finder:
@@ -37,19 +36,17 @@ class Finder:
             raise OutOfRangeError(f"Ask for 1 to {MOST_EXACT} exact results, not {self._wish.top}.")
         if options.HasField("region"):
             query = await self._with_region(query, options.region)
-            apt = tuple(kind for kind in self._wish.kinds if kind.suits_a_region) or self._wish.kinds
-            self._wish = dataclasses.replace(self._wish, kinds=apt)
-        quick = await self._search(query, self._wish)
-        if options.HasField("region") and quick.lacks_cues:
-            quick = Answer([], _NOTHING_IN_REGION)
-        if not options.exact or quick.note == _NOTHING_IN_REGION:
-            return quick
-        on_draft(quick)
-        if query.glimpse is None and not all(kind.needs_time for kind in self._wish.kinds):
+        if not options.exact:
+            return await self._search(query, self._wish)
+        quick = None
+        if self._needs_glimpse(query):
+            on_draft(quick := await self._search(query, self._wish))
             query = dataclasses.replace(query, glimpse=(await self._glimpses([query.shown]))[0])
         wider = dataclasses.replace(self._wish, top=self._wish.top + _SPARE_CANDIDATES, leniency=_LENIENCY)
         if not (answer := await self._search(query, wider)).matches:
             return answer
+        if quick is None:
+            on_draft(quick := self._listed(answer.matches))
         matches = _ranked(await asyncio.to_thread(lambda: list(map(self._refiner.followed, answer.matches))))
         unsettled = {rank for rank, match in enumerate(matches) if isinstance(match.kind, StillKind)}
         # A match that does not hold at a closer look makes room for a spare.
@@ -64,6 +61,11 @@ class Finder:
         if answer.matches and (lost := len(quick.matches) - len(answer.matches)) > 0:
             return Answer(answer.matches, f"{lost} of the quick matches did not hold at the exact frame.")
         return answer
+
+    def _needs_glimpse(self, query: Query) -> bool:
+        """Whether a kind would see more in the very frame than the query has of it."""
+        has_frame = query.glimpse is not None or query.shown.clip.media.info.is_still
+        return not has_frame and not all(kind.needs_time for kind in self._wish.kinds)
 
     def _in_the_running(self, matches: list[Match], unsettled: set[int]) -> list[int]:
         ranks = (rank for rank, one in enumerate(matches) if rank in unsettled or one.score >= self._wish.least_score)

@@ -74,7 +74,9 @@ class Survey:
                 if (place := self._places.with_fingerprint(file.fingerprint)) and self._serves(place, path):
                     moved.append(dataclasses.replace(place, path=str(path), stamp=stamp))
                     self.outcome.media_ids[path] = place.media_id
-                elif place or not (self.purpose is Purpose.UPKEEP and self._library.bins.is_forgotten(file.fingerprint)):
+                elif place or not (
+                    self.purpose is Purpose.UPKEEP and self._library.bins.is_forgotten(file.fingerprint)
+                ):
                     new_files.append(file)
         self._library.place(moved)
         return new_files
