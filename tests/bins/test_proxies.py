@@ -3,6 +3,8 @@
 import dataclasses
 import hashlib
 import shutil
+import sqlite3
+from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 
@@ -169,6 +171,18 @@ def test_camera_raw_is_listed_with_advice_until_it_has_a_proxy_of_its_own(own, t
     assert [one["path"] for one in failed] == list(map(str, raws[1:]))
     query = own.json("find", raws[0], "--at", "12:00:00:05", "--region", "20,20,50,50")["query"]
     assert (query["path"], query["frame"], query["media_id"]) == (str(raws[0]), 5, digest(proxy))
+
+
+def test_watched_raw_is_tried_again_only_when_another_file_has_its_name(own, tmp_path):
+    (raw := tmp_path / "bin" / "sunset.braw").parent.mkdir()
+    raw.write_bytes(bytes(999))
+    own.run("index", clip(tmp_path / "stock" / "sunset.mov", "cup"))
+    for _ in range(4):
+        own.run("index", "--watch", raw.parent, status=1)
+    with closing(sqlite3.connect(own.home.library / "catalogue.sqlite")) as database:
+        assert database.execute("SELECT tries FROM failures").fetchall() == [(2,)]
+    own.run("index", clip(tmp_path / "Proxies" / "sunset.mov"))
+    eventually(lambda: "sunset.braw" in browsed(own, raw.parent))
 
 
 def test_damaged_media_is_made_again_from_the_same_file_so_that_it_keeps_its_id(own, tmp_path):

@@ -21,6 +21,8 @@ class Failure:
     tries: int
     retry_at: float | None
     """None if only a change to the file can help."""
+    namesakes: int | None = None
+    """How many analysed files had its name, if it is raw and they were counted. It is not stored."""
 
 
 class Failures:
@@ -42,11 +44,11 @@ class Failures:
         failure = self._by_path.get(str(path))
         return failure if failure and failure.stamp == stamp else None
 
-    def add(self, path: Path, stamp: Stamp, reason: str, is_raw: bool, may_pass: bool) -> None:
+    def add(self, path: Path, stamp: Stamp, reason: str, is_raw: bool, may_pass: bool, namesakes: int | None) -> None:
         """One that may pass, such as a drive's, is tried again after ever longer waits."""
         tries = 1 + (earlier.tries if (earlier := self.at(path, stamp)) else 0)
         wait = min(_FIRST_WAIT_SECONDS * 4 ** min(tries - 1, 10), _LONGEST_WAIT_SECONDS)
-        failure = Failure(stamp, reason, is_raw, tries, time.time() + wait if may_pass else None)
+        failure = Failure(stamp, reason, is_raw, tries, time.time() + wait if may_pass else None, namesakes)
         row = (str(path), stamp.size, stamp.modified_ns, reason, is_raw, tries, failure.retry_at, __version__)
         self._tables.query("REPLACE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         self._by_path[str(path)] = failure

@@ -175,4 +175,5 @@ class Intake:
         if is_the_files_fault and not is_a_slip:
             is_raw = file in self._claims and bool(self._claims[file].refusal)
             may_pass = str(error).startswith(_MAY_PASS) and not isinstance(error, NotMediaError)
-            self._library.failures.add(file.path, file.stamp, reason, is_raw, may_pass)
+            namesakes = self._survey.namesakes.get(file.path)
+            self._library.failures.add(file.path, file.stamp, reason, is_raw, may_pass, namesakes)

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -35,6 +36,8 @@ class Survey:
                 library.bins.add(folder)
         bins = library.bins.all()
         self._luts, self._is_in_a_bin = LutFinder(bins), within(bins)
+        self.namesakes: dict[Path, int] = {}
+        """For camera raw that has failed before, how many analysed files have its name."""
         self._best_copies: dict[str, list[Path]] = {}
 
     def unknown(self, is_seen_to: Callable[[Path], bool] = lambda _: False) -> dict[Path, Stamp]:
@@ -127,13 +130,18 @@ class Survey:
         return failure.retry_at is None or (self.purpose is not Purpose.ORDER and time.time() < failure.retry_at)
 
     def _with_namesakes(self, raw: dict[Path, Stamp], unknown: Iterable[Path]) -> dict[Path, Stamp]:
-        """The camera raw that may have a proxy by now."""
+        """The camera raw that may have a proxy by now. A scan does not try the same ones again."""
         if not raw:
             return {}
-        failed = self._library.failures.all()
-        others = (*(Path(one.path) for one in self._places.all() if not one.twin), *unknown)
-        names = {clip_name(path) for path in others if str(path) not in failed}
-        return {path: stamp for path, stamp in raw.items() if clip_name(path) in names}
+        failed, new_names = self._library.failures.all(), set(map(clip_name, unknown))
+        counts = Counter(clip_name(Path(one.path)) for one in self._places.all() if not one.twin)
+        self.namesakes = {path: counts[clip_name(path)] for path in raw}
+
+        def has_untried(path: Path) -> bool:
+            tried = failure.namesakes if (failure := failed.get(str(path))) else None
+            return self.namesakes[path] not in (0, None if self.purpose is Purpose.ORDER else tried)
+
+        return {path: stamp for path, stamp in raw.items() if clip_name(path) in new_names or has_untried(path)}
 
     def _drop_failures_of_absent_files(self) -> None:
         if self.listing.bins and (failed := self._library.failures.all()):
