@@ -7,13 +7,18 @@ import sqlite3
 from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
 import opentimelineio as otio
 import pytest
 
+from segue.media.identity import Stamp
+from segue.media.info import Claims
 from segue.media.timecode import Clock
+from segue.service.analyser import NewFile
+from segue.service.indexing import pairing
 from segue.service.indexing.likeness import Rendition, is_proxy_of_raw, may_be_twins
 from segue.v1 import segue_pb2 as api
 from tests.bins.shelves import analyses, browsed, clip, eventually
@@ -194,6 +199,14 @@ def test_damaged_media_is_made_again_from_the_same_file_so_that_it_keeps_its_id(
     own.run("library", own.title)
     own.run("index", tmp_path / "bin")
     assert analysed(own) == {digest(original)}
+
+
+@pytest.mark.parametrize(("count", "comparisons"), [(10, 90), (2000, 0)])
+def test_a_name_that_every_folder_has_is_not_compared_with_each_other(monkeypatch, count, comparisons):
+    monkeypatch.setattr(pairing, "may_be_twins", compare := Mock(return_value=False))
+    claims = Claims(Clock(Fraction(24)), 100, 320, 180)
+    files = {NewFile(Path(f"/{number}/preview.mov"), Stamp(number, 0), ""): claims for number in range(count)}
+    assert pairing.Pairing(None, None, None, None, files, {}).stand_ins() == {} and compare.call_count == comparisons
 
 
 def rendition(path, start=0, reel="", pixels=1, frames=100, rate=24, is_opaque=False):

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -24,6 +25,8 @@ _FRAMES_COMPARED, _FRAMES_AROUND = 7, 30
 _LEAST_SHADES = 8
 # Past this many namesakes of one length and timecode, the name says nothing.
 _MOST_CANDIDATES = 16
+# Each is compared with each, and a poster in every folder has thousands. Copies count here, so it is higher.
+_MOST_NAMESAKES = 64
 
 
 class _Index:
@@ -39,10 +42,11 @@ class _Index:
     def at(self, path: Path | None) -> list[Rendition]:
         return self._by_path.get(path, []) if path else []
 
-    def namesakes(self, of: Rendition) -> set[Rendition]:
-        """Of its length, if it states one."""
+    def namesakes(self, of: Rendition, most: float = math.inf) -> set[Rendition]:
+        """Of its length, if it states one. A name that over `most` share is passed over."""
         frames = of.frames if of.clock else 0
-        return {one for key in of.keys for one in self._by_key.get((*key, frames), ()) if one != of}
+        groups = (self._by_key.get((*key, frames), ()) for key in of.keys)
+        return {one for group in groups if len(group) <= most for one in group if one != of}
 
 
 class Pairing:
@@ -110,8 +114,9 @@ class Pairing:
     def _candidates(self, own: Rendition, among: _Index) -> list[Rendition]:
         if linked := [one for one in among.at(self._links.get(own.path)) if have_the_same_frames(own, one)]:
             return linked[-1:] if among is self._batch else list(filter(self._is_there, linked))
-        fits = is_proxy_of_raw if self._claims[own.path].refusal else may_be_twins
-        return [one for one in among.namesakes(own) if fits(one, own)]
+        if self._claims[own.path].refusal:
+            return [one for one in among.namesakes(own) if is_proxy_of_raw(one, own)]
+        return [one for one in among.namesakes(own, _MOST_NAMESAKES) if may_be_twins(one, own)]
 
     def _is_there(self, known: Rendition) -> bool:
         """A path may have held several."""
