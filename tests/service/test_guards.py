@@ -1,8 +1,10 @@
 """Who is refused, on every route that the servers themselves list."""
 
+import http.client
 import json
 import os
 import socket
+from contextlib import closing
 from urllib.parse import quote
 
 import aiohttp
@@ -91,6 +93,14 @@ def test_grpc_needs_the_token_and_takes_no_call_from_a_browser(segue, methods):
             with pytest.raises(grpc.RpcError) as refusal:
                 next(client.channel.unary_stream(method)(b"", metadata=metadata))
             assert refusal.value.code() == code, method
+
+
+def test_grpc_does_not_answer_the_http_that_a_browser_would_speak(segue):
+    token = dict(segue.client().metadata)
+    with closing(http.client.HTTPConnection(segue.home.endpoint().grpc_address, timeout=60)) as connection:
+        connection.request("POST", "/segue.v1.Segue/Status", bytes(5), {**token, "Content-Type": "application/grpc"})
+        with pytest.raises((http.client.BadStatusLine, ConnectionError)):
+            connection.getresponse()
 
 
 def test_without_the_token_there_is_only_the_empty_page(segue, media_id):
