@@ -75,6 +75,16 @@ def test_all_who_may_write_to_the_folder_may_write_within_it(stocked):
     assert {stat.S_IMODE(one.stat().st_mode) for one in entries(stocked)} == {0o666}
 
 
+def test_only_abandoned_drafts_are_cleared_away(tmp_path):
+    (share := Share(tmp_path)).drafts.mkdir(parents=True)
+    abandoned, fresh, arrays = (share.drafts / f"{'a' * 64}{end}.npz" for end in ("." + "b" * 32, "." + "c" * 32, ""))
+    for path in (abandoned, fresh, arrays):
+        path.touch()
+        os.utime(path, None if path == fresh else (0, 0))
+    run_errand(errands.Survey(share), lambda _: None)
+    assert set(share.drafts.iterdir()) == {fresh, arrays}
+
+
 def test_machines_write_at_once_and_a_lut_is_part_of_the_key(machine, clips, undisturbed, tmp_path):
     (folder := tmp_path / "team").mkdir()
     team = [machine(), machine()]

@@ -63,7 +63,8 @@ def _found(share: Share) -> None:
 
 
 def _survey(share: Share, report: Report) -> set[str]:
-    for draft in share.drafts.glob("*.npz"):
+    # Only by their exact name: others write here, and `drafts` could be a link to this user's own arrays.
+    for draft in share.drafts.glob(f"{'?' * 64}.{'?' * 32}.npz"):
         with contextlib.suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
                 draft.unlink()
