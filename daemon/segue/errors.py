@@ -27,6 +27,10 @@ class MediaError(SegueError):
     """One file cannot be used. The message leaves the file's name to whoever reports it."""
 
 
+class PassingError(MediaError):
+    """The fault may be the drive's or the machine's and not the file's, so the file is worth another try."""
+
+
 class NotMediaError(MediaError):
     """The file is in no format that FFmpeg knows."""
 
@@ -47,5 +51,5 @@ class ModelError(SegueError):
     """A model is not to be had, so no file can be analysed."""
 
 
-def unreadable(error: OSError) -> MediaError:
-    return MediaError(f"unreadable: {(error.strerror or str(error)).lower()}. Check its permissions and its drive")
+def unreadable(error: OSError) -> PassingError:
+    return PassingError(f"unreadable: {(error.strerror or str(error)).lower()}. Check its permissions and its drive")

@@ -14,7 +14,15 @@ from av.format import Flags
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from segue.errors import MediaError, NoDecoderError, NotMediaError, SoundOnlyError, WrongCallError, unreadable
+from segue.errors import (
+    MediaError,
+    NoDecoderError,
+    NotMediaError,
+    PassingError,
+    SoundOnlyError,
+    WrongCallError,
+    unreadable,
+)
 from segue.media.completeness import index_overruns_file
 from segue.media.image_headers import clock_of_images
 from segue.media.info import Claims
@@ -127,7 +135,7 @@ def picture_stream(container: InputContainer) -> VideoStream:
     if best.width * best.height > MAX_PIXELS:
         raise MediaError(_TOO_LARGE)
     if not best.width and (container.format.name == "image2" or container.format.name.endswith("_pipe")):
-        raise MediaError(  # FFmpeg does not say which
+        raise PassingError(  # FFmpeg does not say which
             f"unreadable: its picture is damaged, or has over {MAX_PIXELS:,} pixels. Index a sound, smaller copy"
         )
     return best

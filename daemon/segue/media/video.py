@@ -14,7 +14,7 @@ import av
 from av import VideoFrame
 from av.format import Flags
 
-from segue.errors import MediaError, unreadable
+from segue.errors import MediaError, PassingError, unreadable
 from segue.media import probe
 from segue.media.completeness import Completeness
 from segue.media.image_headers import clock_of_images
@@ -58,12 +58,12 @@ class Video:
         self._from_head = self._decode()
         first = next(self._from_head, None)
         if first is None:
-            raise MediaError(
+            raise PassingError(
                 f"unreadable: not one of its pictures can be decoded, or they have over {probe.MAX_PIXELS:,} pixels. "
                 "Copy it again, or index a proxy"
             )
         if self._images and first.pts:
-            raise MediaError("unreadable: the first image of its sequence cannot be decoded. Copy that again")
+            raise PassingError("unreadable: the first image of its sequence cannot be decoded. Copy that again")
         self._first = first
         self.geometry = Geometry.of(first, stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio)
         self.clock = clock_of_images(self._path) if self._images else self._embedded_clock()

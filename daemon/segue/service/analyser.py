@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from segue.analysis.grade import Lut
-from segue.errors import MediaError, unreadable
+from segue.errors import MediaError, PassingError, unreadable
 from segue.library.catalogue import Library
 from segue.library.label import Label
 from segue.media.identity import Stamp
@@ -96,7 +96,7 @@ class Analyser:
         if label := await self._take_up(media_id, lut, draft, route, report):
             return Analysis(label.info, was_decoded=False)
         if self._on_trust.get(media_id) == file and await self._read_through(file, route, lambda _: None) != media_id:
-            raise MediaError("failed: the shared folder took it for another file, and is corrected. Index it again")
+            raise PassingError("failed: the shared folder took it for another file, and is corrected. Index it again")
         job = Analyse(file.path, draft, lut, media_id)
         if route.cluster:
             info = await self._farm_out(job, file, route, report)

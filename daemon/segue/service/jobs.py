@@ -11,7 +11,7 @@ from segue.analysis.geometry import AS_SHOT, Reframing, Region
 from segue.analysis.grade import Grade, Lut, lut_digest
 from segue.analysis.record import LUT, MAKERS
 from segue.arrays import Array, Bytes
-from segue.errors import MediaError, SegueError
+from segue.errors import MediaError, PassingError, SegueError
 from segue.media.info import Claims, MediaInfo
 
 Result = TypeVar("Result")
@@ -39,15 +39,15 @@ def unwritable(draft: Path, error: OSError) -> SegueError:
 
 
 def unforeseen(error: BaseException, log: str) -> MediaError:
-    return MediaError(f"failed: {type(error).__name__}: {str(error).partition(chr(10))[0]}. {log} has the details")
+    return PassingError(f"failed: {type(error).__name__}: {str(error).partition(chr(10))[0]}. {log} has the details")
 
 
 def crashed() -> MediaError:
-    return MediaError("crashed: it ended the process that was reading it. Try again, or index a proxy")
+    return PassingError("crashed: it ended the process that was reading it. Try again, or index a proxy")
 
 
 def stalled(seconds: float) -> MediaError:
-    return MediaError(f"stalled: nothing could be read for {seconds:g} seconds. Check its drive")
+    return PassingError(f"stalled: nothing could be read for {seconds:g} seconds. Check its drive")
 
 
 @dataclass(frozen=True)

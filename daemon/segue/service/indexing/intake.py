@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from segue.analysis.grade import Lut
-from segue.errors import MediaError, NotMediaError
+from segue.errors import MediaError, NotMediaError, PassingError
 from segue.library.catalogue import Library, Media
 from segue.library.places import Place
 from segue.matching.corpus import Corpus
@@ -29,7 +29,6 @@ from segue.service.pool import Pool
 
 _HASHING_SHARE = 0.05
 _TWINS_SHARE = 0.01
-_MAY_PASS = ("unreadable", "stalled", "crashed", "failed")
 
 
 @dataclass(frozen=True)
@@ -174,6 +173,6 @@ class Intake:
         is_a_slip = isinstance(error, NotMediaError) and file.path in listing.named
         if is_the_files_fault and not is_a_slip:
             is_raw = file in self._claims and bool(self._claims[file].refusal)
-            may_pass = str(error).startswith(_MAY_PASS) and not isinstance(error, NotMediaError)
+            may_pass = isinstance(error, PassingError)
             namesakes = self._survey.namesakes.get(file.path)
             self._library.failures.add(file.path, file.stamp, reason, is_raw, may_pass, namesakes)

@@ -14,7 +14,7 @@ from typing import Any
 
 from segue.analysis.grade import Lut
 from segue.analysis.record import MAKERS
-from segue.errors import MediaError, SegueError
+from segue.errors import PassingError, SegueError
 from segue.home import Home
 from segue.media.identity import Stamp
 from segue.media.info import MediaInfo
@@ -81,9 +81,9 @@ def _perform(consignment: Consignment, job_for: Callable[[Path], jobs.Job[Any]])
         with _reporting(consignment.topic) as report:
             outcome = worker.perform(job_for(path), Home.of_user().models, _CORES, report)
         _check_same(path, consignment, get_worker().address)
+    except PassingError:
+        raise
     except SegueError as error:
-        if str(error).startswith("unreadable"):
-            raise
         return error
     finally:
         worker.release_gpu()
@@ -94,7 +94,7 @@ def _check_same(path: Path, consignment: Consignment, worker: str) -> None:
     with contextlib.suppress(OSError):
         if Likeness.of(path, Stamp.of(path)).resembles(consignment.likeness):
             return
-    raise MediaError(
+    raise PassingError(
         f"unreadable: the Dask worker {worker} finds no such file at {path}, or another. "
         f"Mount the same storage there, or set {_MOUNTS_VARIABLE}"
     )

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
-from segue.errors import MediaError, SegueError, WrongCallError, unreadable
+from segue.errors import MediaError, PassingError, SegueError, WrongCallError, unreadable
 from segue.service import jobs
 from segue.service.team import farmhand
 from segue.service.team.farm import FarmOut, Muster
@@ -129,7 +129,7 @@ class _Liaison:
         except OSError as error:
             raise jobs.unwritable(job.arrays, error) from error
         except UnsoundError as error:
-            raise MediaError(f"failed: the cluster's analysis was refused, because {error}. Try again") from None
+            raise PassingError(f"failed: the cluster's analysis was refused, because {error}. Try again") from None
 
     async def _muster(self) -> int:
         if not (workers := await self._workers()):
