@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.library.places import within
+from segue.library.paths import within
 
 paths = st.lists(st.sampled_from(["a", "a b", "ab", "A", "é", "東京", "a.mov"]), max_size=4).map(
     lambda parts: Path(Path.cwd().anchor, *parts)

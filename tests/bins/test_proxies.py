@@ -19,7 +19,7 @@ from segue.media.info import Claims
 from segue.media.timecode import Clock
 from segue.service.analyser import NewFile
 from segue.service.indexing import pairing
-from segue.service.indexing.likeness import Rendition, is_proxy_of_raw, may_be_twins
+from segue.service.indexing.renditions import Rendition, is_proxy_of_raw, may_be_twins
 from segue.v1 import segue_pb2 as api
 from tests.bins.shelves import analyses, browsed, clip, eventually
 from tests.footage import encode, from_arrays, remux, sample_frames, shown

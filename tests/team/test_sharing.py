@@ -81,7 +81,7 @@ def test_only_abandoned_drafts_are_cleared_away(tmp_path):
     for path in (abandoned, fresh, arrays):
         path.touch()
         os.utime(path, None if path == fresh else (0, 0))
-    run_errand(errands.Survey(share), lambda _: None)
+    run_errand(errands.ListEntries(share), lambda _: None)
     assert set(share.drafts.iterdir()) == {fresh, arrays}
 
 

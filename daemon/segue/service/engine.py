@@ -15,7 +15,7 @@ from segue.matching.match import Answer, Query, Wish
 from segue.matching.scope import Scope
 from segue.media.scan import existing_file
 from segue.service.analyser import Analyser
-from segue.service.indexer import Indexer
+from segue.service.indexing.indexer import Indexer
 from segue.service.indexing.intake import Works
 from segue.service.indexing.outcome import OnProgress, Outcome, Purpose
 from segue.service.indexing.stock import Stock

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from segue.analysis.grade import FLAT_BESIDE_A_LUT, Lut, lut_digest
+from segue.analysis.grade import Lut, lut_digest
 from segue.errors import MediaError, unreadable
 from segue.media.cube import read_cube
 from segue.media.identity import Stamp
@@ -24,7 +24,8 @@ class Fault:
     is_own: bool
 
     def suits(self, flatness: float) -> bool:
-        return self.is_own or flatness >= FLAT_BESIDE_A_LUT
+        """Whether the LUT would have been used."""
+        return Lut(b"", self.is_own).suits(flatness)
 
 
 @dataclass(frozen=True)

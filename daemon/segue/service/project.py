@@ -6,7 +6,7 @@ from pathlib import Path
 
 from segue.media.names import may_have_picture
 from segue.media.sequence import first_image
-from segue.service.indexer import Indexer
+from segue.service.indexing.indexer import Indexer
 from segue.timeline.paths import native_path
 from segue.v1 import segue_pb2 as api
 

@@ -16,7 +16,7 @@ from segue.matching.clip import Clip, Point, Side
 from segue.matching.match import Match
 from segue.media.info import MediaInfo
 from segue.media.sequence import range_name
-from segue.service.indexer import Indexer
+from segue.service.indexing.indexer import Indexer
 from segue.service.indexing.outcome import Outcome
 from segue.service.jobs import Footage, Panel, Run, SheetRow
 from segue.service.shelf import Shelf

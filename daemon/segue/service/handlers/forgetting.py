@@ -9,7 +9,8 @@ from typing import Protocol
 
 from segue.errors import NotFoundError, SegueError, WrongCallError
 from segue.library.database import damaged_copy
-from segue.library.places import Place, within
+from segue.library.paths import within
+from segue.library.places import Place
 from segue.media.scan import list_media
 from segue.media.sequence import first_image
 from segue.service import logs

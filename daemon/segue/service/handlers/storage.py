@@ -6,7 +6,7 @@ from pathlib import Path
 
 from segue.errors import NotFoundError, WrongCallError
 from segue.library.bins import Bin, Mode
-from segue.library.places import is_away, within
+from segue.library.paths import is_away, within
 from segue.media.scan import existing
 from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress, Outcome, Purpose

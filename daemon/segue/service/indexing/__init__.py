@@ -1,1 +1,1 @@
-"""The steps by which files come into the library. `service.indexer` runs them."""
+"""The steps by which files come into the library. `indexer` runs them."""

@@ -16,7 +16,7 @@ from segue.matching.corpus import Corpus
 from segue.matching.settle import settle
 from segue.media.info import Claims
 from segue.service.analyser import NewFile
-from segue.service.indexing.likeness import Rendition, have_the_same_frames, is_proxy_of_raw, may_be_twins
+from segue.service.indexing.renditions import Rendition, have_the_same_frames, is_proxy_of_raw, may_be_twins
 from segue.service.indexing.stock import DamagedError, Stock
 from segue.service.jobs import SignStill
 from segue.service.pool import Lane, Pool

@@ -11,13 +11,14 @@ from segue.analysis.grade import Lut
 from segue.errors import unreadable
 from segue.library.catalogue import Library
 from segue.library.failures import Failure
-from segue.library.places import Place, within
+from segue.library.paths import within
+from segue.library.places import Place
 from segue.matching.corpus import Corpus
 from segue.media.identity import Stamp, fingerprint
 from segue.media.scan import list_media
 from segue.service.analyser import NewFile
-from segue.service.indexing.likeness import clip_name
 from segue.service.indexing.outcome import Outcome, Purpose
+from segue.service.indexing.renditions import clip_name
 from segue.service.indexing.stock import Stock
 from segue.service.luts import Fault, LutFinder, digest_of
 

@@ -27,12 +27,12 @@ class Errand(Job[Result]):
 
 
 @dataclass(frozen=True)
-class Found(Errand[None]):
+class Establish(Errand[None]):
     """Makes the folder a share, unless it is one."""
 
 
 @dataclass(frozen=True)
-class Survey(Errand[set[str]]):
+class ListEntries(Errand[set[str]]):
     """The names of all entries. It also clears away what killed writers left."""
 
 

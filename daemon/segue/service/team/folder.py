@@ -26,8 +26,8 @@ _ABANDONED_SECONDS = 24 * 3600
 def run_errand(errand: errands.Errand[Any], report: Report) -> object:
     share = errand.share
     try:
-        if isinstance(errand, errands.Found):
-            _found(share)
+        if isinstance(errand, errands.Establish):
+            _establish(share)
         if not share.root.is_dir():
             raise ShareError(
                 f"The shared folder {share.folder} is away. Mount it, or run `segue share` with its place."
@@ -41,8 +41,8 @@ def run_errand(errand: errands.Errand[Any], report: Report) -> object:
 
 def _run(errand: errands.Errand[Any], share: Share, report: Report) -> object:
     match errand:
-        case errands.Survey():
-            return _survey(share, report)
+        case errands.ListEntries():
+            return _list_entries(share, report)
         case errands.Recognise(_, path, stamp):
             return _recognise(share, path, stamp)
         case errands.Vouch(_, path, stamp, media_id):
@@ -56,13 +56,13 @@ def _run(errand: errands.Errand[Any], share: Share, report: Report) -> object:
     return None
 
 
-def _found(share: Share) -> None:
+def _establish(share: Share) -> None:
     if not share.folder.is_dir():
         raise WrongCallError(f"There is no folder at {share.folder}. Mount it or make it first.")
     _make_folder(share.root, share)
 
 
-def _survey(share: Share, report: Report) -> set[str]:
+def _list_entries(share: Share, report: Report) -> set[str]:
     # Only by their exact name: others write here, and `drafts` could be a link to this user's own arrays.
     for draft in share.drafts.glob(f"{'?' * 64}.{'?' * 32}.npz"):
         with contextlib.suppress(OSError):

@@ -57,7 +57,7 @@ class Sharing:
     async def choose(self, folder: Path | None) -> None:
         self._shunned_until = 0
         if folder:
-            await self._run(errands.Found(Share(folder)), Lane.QUERY)
+            await self._run(errands.Establish(Share(folder)), Lane.QUERY)
         self.share, self.fault = Share(folder) if folder else None, ""
         self._forgotten.clear()
         self._save()
@@ -97,7 +97,7 @@ class Sharing:
             return tally
         try:
             await self._settle(share)
-            present = await self._run(errands.Survey(share), Lane.QUERY)
+            present = await self._run(errands.ListEntries(share), Lane.QUERY)
             labels = await asyncio.to_thread(self._labels)
             missing = [one for one in labels if share.entry(one.media_id, one.makers).name not in present]
             tally.already_shared = len(labels) - len(missing)

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from segue.errors import WrongCallError
-from segue.library.places import is_away, within
+from segue.library.paths import is_away, within
 from segue.media.identity import Stamp, fingerprint
 from segue.media.scan import existing_file
 from segue.service.analyser import NewFile, Route
