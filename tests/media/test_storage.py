@@ -67,6 +67,11 @@ def test_cards_give_their_clips_and_nothing_else(tmp_path):
     assert listing.stamps == {path: Stamp.of(path) for path in listing.files} and not listing.unreadable
 
 
+def test_another_titles_library_in_a_bin_is_not_probed(tmp_path):
+    make(tmp_path, ["Segue/library/arrays/0a.npz", "Segue/library/catalogue.sqlite", "Segue/.stills/still-0a.png"])
+    assert not list_media([tmp_path]).files
+
+
 def test_links_are_followed_once_and_those_that_lead_nowhere_are_named(tmp_path):
     inside, outside = make(tmp_path, ["bin/day/a.mov", "elsewhere/b.mov"])
     links = {"up": "..", "here": ".", "far": outside.parent, "again.mov": inside, "self.mov": "self.mov"}

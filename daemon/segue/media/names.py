@@ -10,7 +10,7 @@ MEDIA_SUFFIXES = _RAW_SUFFIXES | frozenset(
 )
 _SIDECARS = (
     ".aaf .ale .avb .avp .cdl .cfa .csv .cube .db .drp .edl .fcpxml .html .ini .json .log .m3u .m3u8 .md .md5 .mdb "
-    ".mhl .otio .pdf .pek .pmr .prproj .srt .svg .tsv .txt .vtt .xml .xmp .zip"
+    ".mhl .npz .otio .pdf .pek .pmr .prproj .sqlite .srt .svg .tsv .txt .vtt .xml .xmp .zip"
 )
 _CAMERA_SIDECARS = ".aml .bdm .bim .cif .cpi .ctg .lrf .lrv .mif .mpl .ppn .rmd .rsx .rtn .scr .sif .smi .thm .xpc"
 _PRODUCTION_SOUND = ".aif .aiff .bwf .wav"
