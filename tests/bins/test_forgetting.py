@@ -76,6 +76,14 @@ def test_what_a_bin_holds_through_links_is_forgotten_with_it(own, pans, tmp_path
     assert own.json("forget", selects)["forgotten"] == 1 and not analyses(own)
 
 
+def test_a_file_that_a_watched_bin_links_to_stays_forgotten(own, pans, tmp_path):
+    (selects := tmp_path / "selects").mkdir()
+    (selects / "best.mp4").symlink_to(pans[0])
+    own.run("index", "--watch", selects)
+    assert own.json("forget", selects / "best.mp4")["forgotten"] == 1
+    assert own.json("index", "--watch", selects) == {"indexed": 0, "reused": 0, "failed": []} and not analyses(own)
+
+
 def test_arrays_that_have_lost_their_catalogue_are_forgotten_too(own, pans):
     own.run("index", pans[0])
     own.run("library", "--default")

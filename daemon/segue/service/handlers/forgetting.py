@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -73,9 +73,7 @@ class Forgetting:
         """With the files that links in them lead to, unless those lie in another bin."""
         paths = [Path(first_image(name)) for name in names]
         paths += [Path(os.path.realpath(path)) for path in paths]
-        is_accounted_for = within([*paths, *self._library.bins.all()])
-        listing = list_media(filter(os.path.isdir, paths), lambda *_: True)
-        return [*paths, *(path for path in listing.files if not is_accounted_for(path))]
+        return [*paths, *_linked_from(paths, unless_in=self._library.bins.all())]
 
     def _plan(self, is_named: Callable[[Path | str], bool]) -> _Plan:
         """A copy elsewhere keeps its media only if it is online, since each rename leaves an old name behind."""
@@ -112,10 +110,16 @@ class Forgetting:
         self._engine.verdicts.forget(plan.media_ids | still_ids)
         for folder in plan.bins:
             library.bins.remove(folder)
-        is_watched = within(library.bins.standing())
+        is_watched = within([*library.bins.standing(), *_linked_from(library.bins.standing())])
         library.bins.pass_over([place for place in plan.places if is_watched(place.path)])
         library.failures.remove(plan.failures)
         self._engine.stock.remove([*plan.media_ids, *filter(self._is_still_astray, plan.strays)])
         library.places.remove(plan.places)
         library.scrub()
         logs.clear(self._engine.home)
+
+
+def _linked_from(paths: list[Path], unless_in: Iterable[Path] = ()) -> list[Path]:
+    """The files outside those folders that links in them lead to."""
+    is_inside, listing = within([*paths, *unless_in]), list_media(filter(os.path.isdir, paths), lambda *_: True)
+    return [path for path in listing.files if not is_inside(path)]
