@@ -176,6 +176,17 @@ def test_a_drive_that_is_unplugged_stays_searchable_and_comes_back_anywhere_unde
     assert analyses(own) == before and own.json("status")["offline"] == 0
 
 
+def test_an_offline_sequence_answers_to_every_name_that_it_had_online(own, tmp_path):
+    pictures = footage.sample_frames("cockatoo.mp4", (160, 90))[:3]
+    first, *_ = footage.images(tmp_path / "drive" / "caf\u00e9", "shot.{:04}.dpx", pictures, start=1001)
+    own.run("index", tmp_path / "drive")
+    (tmp_path / "drive").rename(tmp_path / "drawer")
+    for name in ("shot.1001.dpx", "shot.####.dpx", "shot.%04d.dpx", "shot.[1001-1003].dpx"):
+        query = own.client().stream("Find", api.FindRequest(path=f"{tmp_path}/drive/cafe\u0301/{name}")).query
+        assert (query.path, query.offline) == (str(first), True)
+    assert "does not exist" in own.refusal("find", first.with_name("other.####.dpx"))
+
+
 def test_fault_27_scans_find_what_no_event_announces_and_outlive_errors_and_restarts(own, pans, tmp_path):
     own.run("index", pans[0])
     own.run("library", "--default")

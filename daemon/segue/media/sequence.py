@@ -8,7 +8,7 @@ import os
 import re
 import stat
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -118,11 +118,11 @@ def stands_for_many(path: str) -> bool:
     return bool(_RANGE.fullmatch(path) or _PLACEHOLDER.fullmatch(path))
 
 
-def lowest_numbered(path: Path) -> Path | None:
+def lowest_numbered(path: Path, files_in: Callable[[Path], Iterable[Path]] = Path.iterdir) -> Path | None:
     """The first image that `shot.%04d.exr` or `shot.####.exr` stands for."""
     if not (parts := _PLACEHOLDER.fullmatch(path.name)):
         return None
-    images = filter(None, (Numbered.parse(one.name) for one in path.parent.iterdir()))
+    images = filter(None, (Numbered.parse(one.name) for one in files_in(path.parent)))
     fitting = [one for one in images if (one.prefix, one.suffix) == parts.groups()]
     return path.with_name(min(fitting, key=lambda one: one.number).name()) if fitting else None
 

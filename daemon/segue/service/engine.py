@@ -42,8 +42,9 @@ class Engine:
 
     async def index_one(self, named: Path, on_progress: OnProgress) -> tuple[Clip, Outcome]:
         offline, _ = await self.indexer.offline([named])
-        if media_id := offline.get(named):
-            return self.shelf.clip(media_id, named), Outcome(media_ids=offline)
+        if [path.suffix for path in offline] == [named.suffix]:  # it is no folder, and may be spelt otherwise
+            ((path, media_id),) = offline.items()
+            return self.shelf.clip(media_id, path), Outcome(media_ids=offline)
         path = await asyncio.to_thread(existing_file, named)
         outcome = await self.indexer.index([path], on_progress, Purpose.QUERY)
         if path not in outcome.media_ids:
