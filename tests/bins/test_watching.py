@@ -108,7 +108,7 @@ def test_only_a_replaced_file_is_analysed_again(own, card, tmp_path):
     (card / "plant.mp4").rename(card / "day 2" / "moved.mp4")
     (card / "rooftop.mp4").rename(card / "renamed.mov")
     shutil.copy(card / "renamed.mov", card / "duplicate.mov")
-    eventually(lambda: bin_at(own, card).files == 6)
+    eventually(lambda: bin_at(own, card).files == 4)
     assert analyses(own) == before and not any(one.poster.offline for one in browsed(own, card).values())
     clip(tmp_path / "v2.mp4", "cup", frames=30).replace(card / "towers.mp4")
     eventually(lambda: "towers.mp4" in browsed(own, card) and browsed(own, card)["towers.mp4"].frames == 30)

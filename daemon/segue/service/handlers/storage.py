@@ -74,12 +74,15 @@ class Storage:
         failed = {path for path, one in self._library.failures.all().items() if one.reason}.union(map(str, scanned))
         for folder, settings in self._bins.all().items():
             is_inside = within([folder])
-            files = sum(map(is_inside, places))
+            known = [place for path, place in places.items() if is_inside(path)]
+            is_offline = is_away(folder) and (bool(known) or not os.path.lexists(folder))
+            # Each rename leaves an old name behind, and only the disk can tell which those are.
+            files = len({one.media_id for one in known}) if is_offline else sum(map(self._library.places.holds, known))
             response.bins.add(
                 path=str(folder),
                 mode=settings.mode.value,
                 cluster=settings.cluster,
-                offline=is_away(folder) and (bool(files) or not os.path.lexists(folder)),
+                offline=is_offline,
                 files=files,
                 waiting=sum(map(is_inside, waiting)),
                 failed=sum(map(is_inside, failed)),
