@@ -121,6 +121,7 @@ def test_bins_are_listed_paused_resumed_and_removed(own, watched, pans):
     shutil.copy(pans[1], watched)
     own.run("bins", "pause", watched)
     assert own.run("bins").stdout.splitlines()[1].split()[-4:] == ["paused", "1", "1", "0"]
+    assert f"The bin {watched} is paused." in own.run("status").stdout
     for search in (("find", pans[0]), ("find", pans[0], "--in", watched), ("pairs", watched)):
         answer = own.json(*search)
         assert answer["coverage"] == {"searched": 1, "waiting": 1} and "Searched 1 of 2 clips" in answer["note"]
@@ -159,6 +160,7 @@ def test_a_drive_that_is_unplugged_stays_searchable_and_comes_back_anywhere_unde
     online, drawer = matches(), card.rename(tmp_path / "drawer")
     card.mkdir()  # the mount point
     assert own.json("bins")["bins"][0]["offline"] and own.json("status")["offline"] == 3
+    assert f"The bin {card} is offline." in own.run("status").stdout
     assert online and [(one.path, one.score, True) for one in online] == [
         (m.path, m.score, m.offline) for m in matches()
     ]

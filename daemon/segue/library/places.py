@@ -2,11 +2,13 @@
 
 import dataclasses
 import json
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
+from segue.library.paths import is_away, within
 from segue.library.tables import Tables
 from segue.media.identity import Stamp
 from segue.media.info import MediaInfo
@@ -55,7 +57,7 @@ class Location:
 
 
 class Places:
-    """Only `locate`, `readable` and `holds` look at the disk."""
+    """Only `locate`, `readable`, `holds` and `is_offline` look at the disk."""
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
@@ -117,6 +119,10 @@ class Places:
 
     def holds(self, place: Place) -> bool:
         return self._presence(place) is Presence.ONLINE
+
+    def is_offline(self, folder: Path) -> bool:
+        """An empty folder is, if it has held media, since it may be a drive's mount point."""
+        return is_away(folder) and (not os.path.lexists(folder) or any(map(within([folder]), self.latest())))
 
     def locate(self, media_id: str, preferred: Collection[Path] = ()) -> Location | None:
         """The best place: one that is preferred, or else an original. None if each holds other media now."""

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from segue.home import Endpoint
+from segue.library.bins import Mode
 from segue.library.database import damage_notice
 from segue.media.identity import Stamp
 from segue.service.engine import Engine
@@ -63,6 +64,13 @@ class Status:
             with contextlib.suppress(OSError):
                 if failure.reason and Stamp.of(Path(name)) == failure.stamp:
                     faults.failures[Path(name)] = failure.reason
+        for folder, settings in library.bins.all().items():
+            if settings.mode is Mode.PAUSED:
+                response.warnings.append(f"The bin {folder} is paused. `segue bins resume` carries on with it.")
+            elif settings.mode is Mode.WATCHED and library.places.is_offline(folder):
+                response.warnings.append(
+                    f"The bin {folder} is offline. Connect its drive, or watch it where it is now."
+                )
         response.failures = len(faults.failures)
         response.failed.extend(failures(faults)[:_FAILURES_SHOWN])
         response.disk_bytes = _bytes_in(home.library) + _bytes_in(home.stills)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from segue.errors import NotFoundError, WrongCallError
 from segue.library.bins import Bin, Mode
-from segue.library.paths import is_away, within
+from segue.library.paths import within
 from segue.media.scan import existing
 from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress, Outcome, Purpose
@@ -75,7 +75,7 @@ class Storage:
         for folder, settings in self._bins.all().items():
             is_inside = within([folder])
             known = [place for path, place in places.items() if is_inside(path)]
-            is_offline = is_away(folder) and (bool(known) or not os.path.lexists(folder))
+            is_offline = self._library.places.is_offline(folder)
             # Each rename leaves an old name behind, and only the disk can tell which those are.
             files = len({one.media_id for one in known}) if is_offline else sum(map(self._library.places.holds, known))
             response.bins.add(
