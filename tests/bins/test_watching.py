@@ -63,13 +63,23 @@ def test_fault_26_a_file_that_is_still_being_copied_ends_as_one_whole_entry(own,
 
 
 def test_a_sequence_that_was_indexed_in_part_ends_as_one_whole_entry(own, tmp_path):
-    rendered = footage.images(tmp_path, "shot.{:04}.png", footage.sample_frames("cockatoo.mp4", (160, 90))[:14])
-    (render := tmp_path / "render").mkdir()
-    for done, frames in ((3, [1, 1, 1]), (11, [11]), (14, [14])):
-        for image in rendered[len(list(render.iterdir())) : done]:
+    rendered = footage.images(tmp_path, "shot.{:04}.png", footage.sample_frames("cockatoo.mp4", (160, 90))[:20])
+    for folder in (render := tmp_path / "render", team := tmp_path / "team"):
+        folder.mkdir()
+    own.run("share", team)
+    arrivals = [
+        (rendered[2:4] + rendered[6:17], [1, 1, 11]),
+        (rendered[:2] + rendered[4:6], [17]),
+        (rendered[17:], [20]),
+    ]
+    for images, frames in arrivals:
+        for image in images:
             shutil.copy(image, render)
         own.run("index", render)
-        assert [one.frames for one in browsed(own, render).values()] == frames and len(analyses(own)) == len(frames)
+        assert sorted(one.frames for one in browsed(own, render).values()) == frames
+        assert len(analyses(own)) == len(frames)
+    own.run("forget", render)
+    assert not list(team.rglob("*.npz"))
 
 
 @pytest.mark.parametrize(

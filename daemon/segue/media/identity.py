@@ -1,6 +1,5 @@
 """Knowing a file or a sequence by its content, and knowing it again cheaply."""
 
-import bisect
 import hashlib
 import itertools
 import os
@@ -70,13 +69,17 @@ def fingerprint(path: Path, stamp: Stamp) -> str:
 
 
 def has_grown(path: Path, stamp: Stamp, its_fingerprint: str) -> bool:
-    """Whether it is what had that stamp and fingerprint, with more bytes or images after it."""
-    if not (images := Sequence.at(path)):
-        return stamp.size < path.stat().st_size and fingerprint(path, stamp) == its_fingerprint
-    count = bisect.bisect(list(itertools.accumulate(one.st_size for one in images.statuses)), stamp.size)
-    start = replace(images, statuses=images.statuses[:count])
-    earlier = Stamp.of_sequence(start) if count > 1 else Stamp.of_status(images.statuses[0])
-    return count < len(images) and stamp == earlier
+    """Whether one file is what had that stamp and fingerprint, with more bytes after it."""
+    return stamp.size < path.stat().st_size and fingerprint(path, stamp) == its_fingerprint
+
+
+def is_stretch_of(images: Sequence, start: int, stamp: Stamp) -> bool:
+    """Whether the stamp is that of the image at `start` as a still, or of a shorter run from there."""
+    totals = itertools.accumulate(images.statuses[frame].st_size for frame in range(start, len(images)))
+    count = len(list(itertools.takewhile(lambda total: total <= stamp.size, totals)))
+    run = replace(images, statuses=images.statuses[start : start + count])
+    its_stamp = Stamp.of_sequence(run) if count > 1 else Stamp.of_status(images.statuses[start])
+    return count < len(images) and stamp == its_stamp
 
 
 def _samples(path: Path, size: int) -> list[tuple[Path, list[int]]]:

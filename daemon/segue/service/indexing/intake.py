@@ -1,7 +1,6 @@
 """Taking one call's new files into the library: probing, pairing, analysing and keeping them."""
 
 import asyncio
-import contextlib
 import functools
 import weakref
 from collections import defaultdict
@@ -14,7 +13,7 @@ from segue.errors import MediaError, NotMediaError, PassingError
 from segue.library.catalogue import Library, Media
 from segue.library.places import Place
 from segue.matching.corpus import Corpus
-from segue.media.identity import Stamp, has_grown
+from segue.media.identity import has_grown, is_stretch_of
 from segue.media.info import Claims
 from segue.media.sequence import Sequence
 from segue.service.analyser import Analyser, NewFile
@@ -106,7 +105,7 @@ class Intake:
         if before and before.twin and before.media_id in self._works.corpus:
             media_id = before.media_id
         elif (not before or before.twin) and (twin := await pairing.twin_of(file, self._route.lane)):
-            await asyncio.to_thread(self._keep, file, twin, None)
+            await self._keep(file, twin, None)
             media_id = twin.media_id
         elif refusal := self._claims[file].refusal:
             raise MediaError(refusal)
@@ -132,32 +131,41 @@ class Intake:
                     analysed = Media(media_id, analysis.info), draft
                     (self._outcome.decoded if analysis.was_decoded else self._outcome.taken_up).add(file.path)
                 place = Place(str(file.path), media_id, file.stamp, file.fingerprint, self._claims[file].reel)
-                keeping = asyncio.ensure_future(asyncio.to_thread(self._keep, file, place, analysed))
-                try:
-                    await asyncio.shield(keeping)
-                finally:
-                    await asyncio.wait([keeping])  # a finished file is kept even if the call is cancelled now
+                await self._keep(file, place, analysed)
         survey.is_current(media_id, file.path)  # only now is it known whether a faulty LUT bears on it
         return media_id
 
-    def _keep(self, file: NewFile, place: Place, analysed: tuple[Media, Path] | None) -> None:
+    async def _keep(self, file: NewFile, place: Place, analysed: tuple[Media, Path] | None) -> None:
+        storing = asyncio.ensure_future(asyncio.to_thread(self._store, file, place, analysed))
+        try:
+            await asyncio.shield(storing)
+        finally:
+            await asyncio.wait([storing])  # a finished file is kept even if the call is cancelled now
+            if not storing.exception():
+                self._analyser.sharing.withdraw_later(storing.result())
+
+    def _store(self, file: NewFile, place: Place, analysed: tuple[Media, Path] | None) -> set[str]:
+        """Gives the media that it takes the place of."""
         file.check_unchanged()
         if analysed:
             self._works.stock.add(*analysed)
         self._library.place([place])
-        with contextlib.suppress(OSError):
-            parts, places = self._parts_of(file, place.media_id), self._library.places
-            self._works.stock.remove({one.media_id for one in parts if parts.issuperset(places.of(one.media_id))})
+        parts, places = self._parts_of(file.path) - {place}, self._library.places
+        replaced = {one.media_id for one in parts if parts.issuperset(places.of(one.media_id))}
+        self._works.stock.remove(replaced)
+        places.remove(parts)
+        return replaced
 
-    def _parts_of(self, file: NewFile, media_id: str) -> set[Place]:
-        """What was indexed of it while its copy or render had stalled. A few images would have passed for stills."""
-        places = self._library.places
-        earlier = (one for one in places.seen_at(file.path) if one.media_id != media_id)
-        parts = {one for one in earlier if has_grown(file.path, one.stamp, one.fingerprint)}
-        if parts and (images := Sequence.at(file.path)):
-            stills = (places.at(images.image(at), Stamp.of_status(one)) for at, one in enumerate(images.statuses))
-            parts.update(filter(None, stills))
-        return parts
+    def _parts_of(self, path: Path) -> set[Place]:
+        """What was indexed of it while its copy or render had stalled. Images can arrive in any order."""
+        seen_at = self._library.places.seen_at
+        try:
+            if not (images := Sequence.at(path)):
+                return {one for one in seen_at(path) if has_grown(path, one.stamp, one.fingerprint)}
+        except OSError:
+            return set()
+        seen = ((frame, one) for frame in range(len(images)) for one in seen_at(images.image(frame)))
+        return {one for frame, one in seen if is_stretch_of(images, frame, one.stamp)}
 
     def _fail(self, file: NewFile, error: MediaError) -> None:
         listing, is_the_files_fault = self._survey.listing, True

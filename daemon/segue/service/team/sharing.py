@@ -77,13 +77,18 @@ class Sharing:
         if self.share and _is_for_sharing(label):
             await self.attempt(errands.Publish(self.share, label, arrays), lane, warnings)
 
+    def withdraw_later(self, media_ids: Collection[str]) -> None:
+        if self.share and media_ids:
+            self._owed.update(media_ids)
+            self._forgotten.update(media_ids)
+            self._save()
+            self.fall_behind()
+
     async def withdraw(self, media_ids: Collection[str]) -> list[str]:
         """For media that is leaving the library. It gives warnings, and what cannot be done now is done later."""
         if not (share := self.share):
             return []
-        self._owed.update(media_ids)
-        self._forgotten.update(media_ids)
-        self._save()
+        self.withdraw_later(media_ids)
         try:
             await self._settle(share)
         except SegueError as error:
