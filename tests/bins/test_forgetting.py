@@ -67,6 +67,9 @@ def test_a_copy_that_is_online_keeps_its_media_and_a_watched_file_stays_forgotte
     assert traces(own, "plant") == [] and bin_at(own, card).waiting == 0
     assert own.json("find", card / "towers.mp4", "--in", card)["coverage"] == {"searched": 2, "waiting": 0}
     assert own.json("index", card)["indexed"] == 1
+    own.run("index", copy := shutil.copy2(card / "towers.mp4", card / "select.mp4"))
+    assert own.json("forget", copy)["kept"] == [str(card / "towers.mp4")]
+    assert own.json("index", "--watch", card)["reused"] == 3 and "towers.mp4" in browsed(own, card)
 
 
 def test_what_a_bin_holds_through_links_is_forgotten_with_it(own, pans, tmp_path):

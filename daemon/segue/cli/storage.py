@@ -35,7 +35,7 @@ def forget(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> int:
         folders = f" and {response.bins} bin{'s' * (response.bins > 1)}" * bool(response.bins)
         print(f"{'Would forget' if dry_run else 'Forgot'} {response.forgotten} media{folders}.")
         for path in response.kept:
-            print(report.plain(f"Kept, because it is also at {path}"))
+            print(report.plain(f"The media is kept for its copy at {path}. Forget that too to remove it."))
     for warning in response.warnings:
         report.complain(warning)
     return 0
