@@ -78,7 +78,11 @@ def test_a_sequence_that_was_indexed_in_part_ends_as_one_whole_entry(own, tmp_pa
         own.run("index", render)
         assert sorted(one.frames for one in browsed(own, render).values()) == frames
         assert len(analyses(own)) == len(frames)
-    own.run("forget", render)
+    gone = (render / rendered[2].name).rename(tmp_path / "gone")
+    assert own.json("index", render)["indexed"] == 3
+    gone.rename(render / rendered[2].name)
+    assert own.json("index", render)["reused"] == 1 and len(analyses(own)) == 1
+    own.run("forget", render / "shot.####.png")
     assert not list(team.rglob("*.npz"))
 
 

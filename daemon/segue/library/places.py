@@ -12,6 +12,7 @@ from segue.library.paths import is_away, within
 from segue.library.tables import Tables
 from segue.media.identity import Stamp
 from segue.media.info import MediaInfo
+from segue.media.sequence import first_image, lowest_numbered
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Location:
 
 
 class Places:
-    """Only `locate`, `readable`, `holds` and `is_offline` look at the disk."""
+    """Only `locate`, `readable`, `holds`, `spellings` and `is_offline` look at the disk."""
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
@@ -119,6 +120,15 @@ class Places:
 
     def holds(self, place: Place) -> bool:
         return self._presence(place) is Presence.ONLINE
+
+    def spellings(self, named: Path) -> list[Path]:
+        """As it is and with links resolved. A sequence's range or pattern gives its first image, online or not."""
+
+        def files_in(folder: Path) -> list[Path]:
+            return [one for one in map(Path, filter(within([folder]), self.latest())) if within([one.parent])(folder)]
+
+        paths = (Path(first_image(one)) for one in (str(named), os.path.realpath(named)))
+        return [lowest_numbered(one, files_in) or one for one in paths]
 
     def is_offline(self, folder: Path) -> bool:
         """An empty folder is, if it has held media, since it may be a drive's mount point."""

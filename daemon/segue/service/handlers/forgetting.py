@@ -12,7 +12,6 @@ from segue.library.database import damaged_copy
 from segue.library.paths import within
 from segue.library.places import Place
 from segue.media.scan import list_media
-from segue.media.sequence import first_image
 from segue.service import logs
 from segue.service.engine import Engine
 from segue.service.results import counted
@@ -71,8 +70,7 @@ class Forgetting:
 
     def _spellings(self, names: Sequence[str]) -> list[Path]:
         """With the files that links in them lead to, unless those lie in another bin."""
-        paths = [Path(first_image(name)) for name in names]
-        paths += [Path(os.path.realpath(path)) for path in paths]
+        paths = [path for name in names for path in self._library.places.spellings(Path(name))]
         return [*paths, *_linked_from(paths, unless_in=self._library.bins.all())]
 
     def _plan(self, is_named: Callable[[Path | str], bool]) -> _Plan:

@@ -12,7 +12,6 @@ from segue.errors import WrongCallError
 from segue.library.paths import is_away, within
 from segue.media.identity import Stamp, fingerprint
 from segue.media.scan import existing_file
-from segue.media.sequence import first_image, lowest_numbered
 from segue.media.spelling import on_disk
 from segue.service.analyser import NewFile, Route
 from segue.service.indexing.intake import Intake, Works
@@ -135,18 +134,8 @@ class Indexer:
 
     def _offline(self, paths: Sequence[Path]) -> tuple[dict[Path, str], list[Path]]:
         media_ids, others, latest = dict[Path, str](), [], functools.cache(self._library.places.latest)
-
-        def files_in(folder: Path) -> Iterable[Path]:
-            return (
-                one for one in map(Path, filter(within([folder]), latest())) if len(one.parents) == len(folder.parts)
-            )
-
-        def seen_under(path: Path) -> Iterable[str]:
-            spellings = [Path(first_image(str(one))) for one in (path, path.resolve())]
-            return filter(within(lowest_numbered(one, files_in) or one for one in spellings), latest())
-
         for path in paths:
-            seen = seen_under(path) if is_away(on_disk(path)) else ()
+            seen = filter(within(self._library.places.spellings(path)), latest()) if is_away(on_disk(path)) else ()
             found = {Path(one): latest()[one].media_id for one in seen if latest()[one].media_id in self._corpus}
             media_ids |= found
             others += [path] * (not found)

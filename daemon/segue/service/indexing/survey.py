@@ -14,8 +14,9 @@ from segue.library.failures import Failure
 from segue.library.paths import within
 from segue.library.places import Place
 from segue.matching.corpus import Corpus
-from segue.media.identity import Stamp, fingerprint
+from segue.media.identity import Stamp, fingerprint, is_stretch_of
 from segue.media.scan import list_media
+from segue.media.sequence import Sequence
 from segue.service.analyser import NewFile
 from segue.service.indexing.outcome import Outcome, Purpose
 from segue.service.indexing.renditions import clip_name
@@ -47,7 +48,7 @@ class Survey:
         raw: dict[Path, Stamp] = {}
         is_the_librarys = within([self._library.folder])
         for path, stamp in self.listing.stamps.items():
-            if (place := self._places.at(path, stamp)) and self._serves(place, path):
+            if (place := self._places.at(path, stamp)) and self._serves(place, path, stamp):
                 self.outcome.media_ids[path] = place.media_id
             elif (failure := self._library.failures.at(path, stamp)) and self._stands(failure, path):
                 if failure.reason:
@@ -75,7 +76,7 @@ class Survey:
             except OSError as error:
                 self.outcome.failures[path] = str(unreadable(error))
             else:
-                if (place := self._places.with_fingerprint(file.fingerprint)) and self._serves(place, path):
+                if (place := self._places.with_fingerprint(file.fingerprint)) and self._serves(place, path, stamp):
                     moved.append(dataclasses.replace(place, path=str(path), stamp=stamp))
                     self.outcome.media_ids[path] = place.media_id
                 elif place or not (
@@ -117,7 +118,16 @@ class Survey:
     def _has_met(self, path: Path, stamp: Stamp) -> bool:
         return bool(self._places.at(path, stamp) or self._library.failures.at(path, stamp))
 
-    def _serves(self, place: Place, path: Path) -> bool:
+    def _was_in_pieces(self, path: Path, stamp: Stamp) -> bool:
+        """Whether it is a sequence that lacked an image when last seen. Its pieces must give way to it."""
+        if (seen := self._places.seen_at(path)) and seen[-1].stamp != stamp:
+            with contextlib.suppress(OSError):
+                return (images := Sequence.at(path)) is not None and is_stretch_of(images, 0, seen[-1].stamp)
+        return False
+
+    def _serves(self, place: Place, path: Path, stamp: Stamp) -> bool:
+        if self._was_in_pieces(path, stamp):
+            return False
         return place.media_id in self._corpus if place.twin else self.is_current(place.media_id, path)
 
     def _stays_forgotten(self, path: Path, stamp: Stamp, is_seen_to: Callable[[Path], bool]) -> bool:
