@@ -127,6 +127,9 @@ def test_only_a_replaced_file_is_analysed_again(own, card, tmp_path):
     clip(tmp_path / "v2.mp4", "cup", frames=30).replace(card / "towers.mp4")
     eventually(lambda: "towers.mp4" in browsed(own, card) and browsed(own, card)["towers.mp4"].frames == 30)
     assert len(analyses(own)) == 4 and own.json("status")["media"] == 3
+    (card / "towers.mp4").rename(card / "towers v2.mp4")
+    eventually(lambda: "towers v2.mp4" in browsed(own, card))
+    assert "towers.mp4" not in browsed(own, card) and own.json("status")["offline"] == 0
 
 
 def test_bins_are_listed_paused_resumed_and_removed(own, watched, pans):

@@ -156,7 +156,9 @@ class Places:
         try:
             holder = self.at(place.path, Stamp.of(Path(place.path)))
         except OSError:
-            return Presence.OFFLINE
+            # With its folder still here, what was written over is not on a card that has been taken out.
+            was_replaced = self.seen_at(place.path)[-1:] != [place]
+            return None if was_replaced and not is_away(Path(place.path).parent) else Presence.OFFLINE
         if holder is None:
             return Presence.CHANGED
         return Presence.ONLINE if holder.media_id == place.media_id else None
