@@ -139,6 +139,7 @@ def test_titles_do_not_mix_and_leave_nothing_in_the_home(own, pans, tmp_path):
     assert all(path.is_relative_to(first) for path in traces(own, pans[0].name))
     assert "without --new" in own.refusal("library", "--new", second)
     assert "new or empty" in own.refusal("library", "--new", pans[0].parent)
+    assert "no library at" in own.refusal("library", tmp_path / "mistyped")
     assert "in use" in own.refusal("library", "--remove", first)
     assert str(second) not in own.json("library", "--remove", second)["known"] and (second / "library").is_dir()
     other = Segue(tmp_path / "another user")

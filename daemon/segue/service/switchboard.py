@@ -11,7 +11,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from segue.errors import SegueError, WrongCallError
+from segue.errors import NotFoundError, SegueError, WrongCallError
 from segue.home import Home
 from segue.service import titles
 from segue.service.results import printable
@@ -86,7 +86,10 @@ class Switchboard:
     async def _change_to(self, folder: Path | None) -> None:
         async with self._turn:
             if folder != self._titles.current:
-                await asyncio.to_thread(titles.mount_of, folder)
+                try:
+                    await asyncio.to_thread(titles.mount_of, folder)
+                except SegueError as error:
+                    raise NotFoundError(str(error)) from None
                 await self.close()
             await self._opened(folder)
             try:
