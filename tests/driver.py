@@ -78,3 +78,8 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def tally(indexed, reused, **others):
+    """The JSON of `segue index`."""
+    return {"indexed": indexed, "reused": reused, "failed": [], "taken_up": 0, "waiting": 0, "warning": "", **others}

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from segue.errors import SegueError, WrongCallError
 from segue.v1 import segue_pb2 as api
 from tests.bins.shelves import analyses, bin_at, browsed, clip, eventually
-from tests.driver import Segue
+from tests.driver import Segue, tally
 from tests.hosts.fake_resolve import Resolve
 from tests.hosts.premiere import Panel
 from tests.hosts.resolve import Bench, Menu
@@ -63,7 +63,7 @@ def test_a_copy_that_is_online_keeps_its_media_and_a_watched_file_stays_forgotte
     assert own.json("forget", shuttle)["kept"] == sorted(map(str, card.iterdir())) and len(analyses(own)) == 3
     assert traces(own, "card 2") == []
     assert own.json("forget", card / "plant.mp4")["forgotten"] == 1
-    assert own.json("index", "--watch", card) == {"indexed": 0, "reused": 2, "failed": []}
+    assert own.json("index", "--watch", card) == tally(0, 2)
     assert traces(own, "plant") == [] and bin_at(own, card).waiting == 0
     assert own.json("find", card / "towers.mp4", "--in", card)["coverage"] == {"searched": 2, "waiting": 0}
     assert own.json("index", card)["indexed"] == 1
@@ -84,7 +84,7 @@ def test_a_file_that_a_watched_bin_links_to_stays_forgotten(own, pans, tmp_path)
     (selects / "best.mp4").symlink_to(pans[0])
     own.run("index", "--watch", selects)
     assert own.json("forget", selects / "best.mp4")["forgotten"] == 1
-    assert own.json("index", "--watch", selects) == {"indexed": 0, "reused": 0, "failed": []} and not analyses(own)
+    assert own.json("index", "--watch", selects) == tally(0, 0) and not analyses(own)
 
 
 def test_arrays_that_have_lost_their_catalogue_are_forgotten_too(own, pans):

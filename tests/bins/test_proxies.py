@@ -22,6 +22,7 @@ from segue.service.indexing import pairing
 from segue.service.indexing.renditions import Rendition, is_proxy_of_raw, may_be_twins
 from segue.v1 import segue_pb2 as api
 from tests.bins.shelves import analyses, browsed, clip, eventually
+from tests.driver import tally
 from tests.footage import encode, from_arrays, remux, sample_frames, shown
 from tests.hosts.fake_resolve import Resolve
 from tests.hosts.resolve import Bench, Menu
@@ -45,7 +46,7 @@ def media_of(segue, path):
 def test_the_proxy_is_analysed_and_each_file_is_answered_in_its_own_timecode(own, pans, tmp_path):
     original = clip(tmp_path / "bin" / "A001.mov", **PAN, width=640, timecode="10:00:00:00")
     proxy = clip(tmp_path / "bin" / "Proxy" / "A001.mp4", **PAN)
-    assert own.json("index", tmp_path / "bin") == {"indexed": 1, "reused": 1, "failed": []}
+    assert own.json("index", tmp_path / "bin") == tally(1, 1)
     assert analysed(own) == {digest(proxy)}
     search = ("find", pans[0], "--by", "motion", "--all")
     (by_default,) = own.json(*search, "--otio", tmp_path / "cut.otio")["matches"]
@@ -92,7 +93,7 @@ def test_namesakes_and_jam_synced_cameras_get_their_own_proxies_or_none(own, tmp
     other_camera = clip(folder / "B cam" / "B0001.mov", "rooftop", **labels)
     # The first card's set-up, panned the other way.
     other_take = clip(folder / "card 3" / "Proxy" / "C0001.MP4", "plant", (-2, 0), **labels)
-    assert own.json("index", folder) == {"indexed": 4, "reused": 1, "failed": []}
+    assert own.json("index", folder) == tally(4, 1)
     assert analysed(own) == set(map(digest, (first, proxy, other_camera, other_take)))
     assert media_of(own, second) == digest(proxy)
 

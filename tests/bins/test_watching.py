@@ -13,7 +13,7 @@ from segue.service.indexing.pace import may_be_arriving
 from segue.v1 import segue_pb2 as api
 from tests import footage
 from tests.bins.shelves import analyses, bin_at, browsed, clip, eventually
-from tests.driver import Segue
+from tests.driver import Segue, tally
 
 # Loaded by the daemon's Python. One listing of the folder "share" fails whenever "share.busy" appears.
 FLAKY_SHARE = """
@@ -31,7 +31,7 @@ sys.addaudithook(audit)
 @pytest.fixture
 def watched(own, tmp_path):
     (folder := tmp_path / "bin").mkdir()
-    assert own.json("index", "--watch", folder) == {"indexed": 0, "reused": 0, "failed": []}
+    assert own.json("index", "--watch", folder) == tally(0, 0)
     return folder
 
 
@@ -57,7 +57,7 @@ def test_fault_26_a_file_that_is_still_being_copied_ends_as_one_whole_entry(own,
                 eventually(lambda: browsed(own, watched))
             elif number == 2:
                 eventually(lambda: bin_at(own, watched).waiting)
-                assert own.json("index", "--watch", watched) == {"indexed": 0, "reused": 0, "failed": [], "waiting": 1}
+                assert own.json("index", "--watch", watched) == tally(0, 0, waiting=1)
     eventually(lambda: [one.frames for one in browsed(own, watched).values()] == [192] and len(analyses(own)) == 1)
     eventually(lambda: (bin_at(own, watched).waiting, bin_at(own, watched).failed) == (0, 0))
 
@@ -190,7 +190,7 @@ def test_a_drive_that_is_unplugged_stays_searchable_and_comes_back_anywhere_unde
     drawer.rename(card)
     eventually(lambda: bin_at(own, card).files == 4)
     elsewhere = card.rename(tmp_path / "card 1")
-    assert own.json("index", elsewhere) == {"indexed": 0, "reused": 4, "failed": []}
+    assert own.json("index", elsewhere) == tally(0, 4)
     assert all(one.path.startswith(str(elsewhere)) and not one.offline for one in matches())
     assert analyses(own) == before and own.json("status")["offline"] == 0
 

@@ -9,6 +9,7 @@ import opentimelineio as otio
 import pytest
 
 from segue.cli.demo import SAMPLES
+from tests.driver import tally
 from tests.footage import remux
 
 FACE, ASTRONAUT = SAMPLES / "face.mp4", SAMPLES / "astronaut.mp4"
@@ -54,7 +55,7 @@ def test_a_sheet_and_a_timeline_show_the_matches(segue, tmp_path):
     assert np.array_equal(queries[0], queries[2]) and queries[0].std() > 20
     assert np.abs(others[0] - others[2]).mean() > 10
     assert segue.json(*arguments)["matches"] == matches  # its own files are replaced
-    assert segue.json("index", tmp_path) == {"indexed": 0, "reused": 0, "failed": []}
+    assert segue.json("index", tmp_path) == tally(0, 0)
 
 
 def test_nothing_of_the_users_is_overwritten(segue, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 from segue.analysis.record import MAKERS
 from segue.cli.demo import SAMPLES
-from tests.driver import Segue
+from tests.driver import Segue, tally
 from tests.footage import A, encode
 
 
@@ -20,7 +20,7 @@ def indexed(tmp_path_factory):
     for name in ("rooftop.mp4", "gym_front.mp4"):
         (folder / "bin").mkdir(exist_ok=True)
         shutil.copy(SAMPLES / name, folder / "bin")
-    assert driver.json("index", folder / "bin") == {"indexed": 2, "reused": 0, "failed": []}
+    assert driver.json("index", folder / "bin") == tally(2, 0)
     driver.stop()
     shutil.copytree(folder, kept := tmp_path_factory.mktemp("kept") / "copy")
     return folder, kept
@@ -42,14 +42,14 @@ def best_match(segue, bin_):
 
 def test_known_moved_touched_and_copied_files_decode_nothing(restarted):
     segue, bin_ = restarted
-    assert segue.json("index", bin_) == {"indexed": 0, "reused": 2, "failed": []}
+    assert segue.json("index", bin_) == tally(0, 2)
     moved = bin_.rename(bin_.with_name("moved"))
-    assert segue.json("index", moved) == {"indexed": 0, "reused": 2, "failed": []}
+    assert segue.json("index", moved) == tally(0, 2)
     assert segue.workers() == []
     assert best_match(segue, moved)[0]["path"] == str(moved / "gym_front.mp4")
     shutil.copy(moved / "rooftop.mp4", moved / "copy of rooftop.mov")
     os.utime(moved / "gym_front.mp4", (1, 1))
-    assert segue.json("index", moved) == {"indexed": 0, "reused": 3, "failed": []}
+    assert segue.json("index", moved) == tally(0, 3)
     assert segue.json("status")["media"] == 2
 
 
@@ -108,3 +108,11 @@ def test_a_library_of_format_1_opens_and_its_media_is_analysed_again(fresh, a):
             "ALTER TABLE locations DROP twin; UPDATE arrays SET maker = 'earlier'; PRAGMA user_version = 1;"
         )
     assert fresh.json("index", a)["indexed"] == 1 and fresh.json("status")["media"] == 1
+
+
+def test_an_answer_says_that_what_older_models_analysed_was_not_searched(restarted):
+    segue, bin_ = restarted
+    with closing(sqlite3.connect(segue.home.library / "catalogue.sqlite")) as database, database:
+        old = "SELECT media_id FROM locations WHERE path LIKE '%gym_front.mp4'"
+        database.execute(f"UPDATE arrays SET maker = 'older' WHERE name = 'flow' AND media_id IN ({old})")
+    assert "Searched 1 of 2 clips" in segue.json("find", bin_ / "rooftop.mp4")["note"]

@@ -7,6 +7,7 @@ import cv2
 import opentimelineio as otio
 import pytest
 
+from tests.driver import tally
 from tests.footage import difference, encode, from_arrays, pan, sample_frames, shown
 from tests.matching.test_search import names
 from tests.timeline.test_marking import span
@@ -118,7 +119,7 @@ def test_a_preview_plays_each_cut_and_is_never_indexed(segue, find, moves, tmp_p
         assert float(video.streams.audio[0].duration * video.streams.audio[0].time_base) == pytest.approx(
             position / 24, abs=0.05
         )
-    assert segue.json("index", tmp_path) == {"indexed": 0, "reused": 0, "failed": []}
+    assert segue.json("index", tmp_path) == tally(0, 0)
 
 
 def test_a_chain_turns_the_corner_and_uses_each_scene_once(segue, moves, tmp_path):

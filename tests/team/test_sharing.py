@@ -11,7 +11,7 @@ from segue.service.team import errands
 from segue.service.team.folder import run_errand
 from segue.service.team.layout import Share
 from segue.service.team.likeness import Likeness
-from tests.driver import Segue, wait_until
+from tests.driver import Segue, tally, wait_until
 from tests.footage import cube_rows
 from tests.stored import array_file, stored
 from tests.team.production import counts, results, start
@@ -60,7 +60,7 @@ def test_another_machine_neither_decodes_nor_reads_through(machine, share, clips
     (copied := tmp_path / "desktop" / clips[3].name).parent.mkdir()
     shutil.copy(clips[3], copied)
     theirs = [*over_smb, *on_hfs, copied]
-    assert segue.json("index", *theirs) == {"indexed": 0, "reused": 4, "taken_up": 4, "failed": []}
+    assert segue.json("index", *theirs) == tally(0, 4, taken_up=4)
     assert (rig.names("began"), rig.names("hashed")) == ([], [copied.name])
     assert results(segue, theirs) == undisturbed
 
@@ -97,7 +97,7 @@ def test_machines_write_at_once_and_a_lut_is_part_of_the_key(machine, clips, und
         for _, rig in team:
             rig.disarm(clips[0])
         runs = [json.loads(command.communicate()[0]) for command in (first, second)]
-    assert not any(run["failed"] or "warning" in run for run in runs)
+    assert not any(run["failed"] or run["warning"] for run in runs)
     assert len(entries(folder)) == len(clips) and not list(Share(folder).drafts.iterdir())
     assert all(results(segue, clips) == undisturbed for segue, _ in team)
 

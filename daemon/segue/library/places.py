@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
+from segue.library.mounts import Mounts
 from segue.library.paths import is_away, within
 from segue.library.tables import Tables
 from segue.media.identity import Stamp
@@ -61,7 +62,7 @@ class Places:
     """Only `locate`, `readable`, `holds`, `spellings` and `is_offline` look at the disk."""
 
     def __init__(self, tables: Tables) -> None:
-        self._tables = tables
+        self._tables, self.mounts = tables, Mounts()
         self._by_path: dict[str, dict[str, Place]] = {}
         self._by_media: dict[str, dict[str, Place]] = {}
         self._by_fingerprint: dict[str, Place] = {}
@@ -132,6 +133,8 @@ class Places:
 
     def is_offline(self, folder: Path) -> bool:
         """An empty folder is, if it has held media, since it may be a drive's mount point."""
+        if not self.mounts.answers(f"{folder}{os.sep}"):
+            return True
         return is_away(folder) and (not os.path.lexists(folder) or any(map(within([folder]), self.latest())))
 
     def locate(self, media_id: str, preferred: Collection[Path] = ()) -> Location | None:
@@ -153,6 +156,8 @@ class Places:
         return next(filter(self.holds, sorted(places, key=lambda one: one.twin is not None)), None)
 
     def _presence(self, place: Place) -> Presence | None:
+        if not self.mounts.answers(place.path):
+            return Presence.OFFLINE
         try:
             holder = self.at(place.path, Stamp.of(Path(place.path)))
         except OSError:

@@ -62,7 +62,7 @@ class Status:
                     faults.failures[location.path], faults.media_ids[location.path] = media.info.defect, media.id
         for name, failure in library.failures.all().items():
             with contextlib.suppress(OSError):
-                if failure.reason and Stamp.of(Path(name)) == failure.stamp:
+                if failure.reason and library.places.mounts.answers(name) and Stamp.of(Path(name)) == failure.stamp:
                     faults.failures[Path(name)] = failure.reason
         for folder, settings in library.bins.all().items():
             if settings.mode is Mode.PAUSED:

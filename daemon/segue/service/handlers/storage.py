@@ -33,10 +33,10 @@ class Storage:
         return api.IndexResult(
             indexed=len(sound & outcome.decoded),
             reused=len(sound - outcome.decoded),
-            taken_up=len(sound & outcome.taken_up) or None,
-            waiting=len(outcome.waiting) or None,
+            taken_up=len(sound & outcome.taken_up),
+            waiting=len(outcome.waiting),
             failed=failures(outcome),
-            warning="\n".join(sorted(map(printable, outcome.warnings))) or None,
+            warning="\n".join(sorted(map(printable, outcome.warnings))),
         )
 
     async def bins(self, request: api.BinsRequest) -> api.BinsResponse:

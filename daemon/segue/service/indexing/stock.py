@@ -31,6 +31,8 @@ class Stock:
         self._library, self._corpus = library, corpus
         self.gradings: dict[str, Grading] = {}
         self.damaged: set[str] = set()
+        self.outdated: set[str] = set()
+        """Made by other models or methods."""
         self.on_damage: Callable[[], object] = lambda: None
 
     def load(self, closing: threading.Event) -> None:
@@ -42,6 +44,8 @@ class Stock:
                     self._shelve(media)
                 except Exception:
                     self._set_aside(media.id)
+            else:
+                self.outdated.add(media.id)
 
     def add(self, media: Media, draft: Path) -> None:
         with ArrayReader(draft) as record:
@@ -49,12 +53,14 @@ class Stock:
         self._library.add(media, draft, MAKERS | ({LUT: lut} if lut else {}))
         self._shelve(media)
         self.damaged.discard(media.id)
+        self.outdated.discard(media.id)
 
     def remove(self, media_ids: Collection[str]) -> None:
         for media_id in media_ids:
             self._corpus.remove(media_id)
             self.gradings.pop(media_id, None)
             self.damaged.discard(media_id)
+            self.outdated.discard(media_id)
         self._library.remove(media_ids)
 
     @contextmanager
