@@ -51,10 +51,9 @@ class Completeness:
         if self.is_cut_short():
             promised = f" of {declared_frames}" if declared_frames > frames else ""
             return f"incomplete: it breaks off after {frames}{promised} frames, which are indexed. Copy it again"
-        if self._lost_pictures:
-            return (
-                f"damaged: {self._lost_pictures} of its pictures cannot be decoded; the rest are indexed. Copy it again"
-            )
+        # A decoder with several threads may drop its last pictures without an error.
+        if lost := max(self._lost_pictures, self._images - self._pictures):
+            return f"damaged: {lost} of its pictures cannot be decoded; the rest are indexed. Copy it again"
         return ""
 
     def _packets_end_early(self) -> bool:
