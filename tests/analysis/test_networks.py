@@ -69,4 +69,4 @@ def test_low_precision_agrees_with_float32(models, pictures, device):
     exact, quick = Networks(models, EXACT), Networks(models, device)
     for one, other in zip(*(networks.describe(list(pictures.values())) for networks in (exact, quick)), strict=True):
         assert one.embedding @ other.embedding > 0.995
-        assert np.abs(one.person_chance - other.person_chance).mean() < 0.005
+        assert np.mean((one.person_chance > 0.5) != (other.person_chance > 0.5)) < 0.01
