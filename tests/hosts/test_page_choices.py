@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from tests.footage import encode, from_arrays, sample_frames
+from tests.framed import shown as framed
 from tests.hosts.fake_resolve import Resolve
 from tests.hosts.page import search_from, wait_for_video
 from tests.hosts.pointing import BOX, drag, requests_to
@@ -42,7 +44,11 @@ def onion(page):
     return cv2.imdecode(np.frombuffer(shown, np.uint8), cv2.IMREAD_GRAYSCALE).astype(float)
 
 
-def test_a_suggested_reframing_is_shown_and_can_be_compared(opened):
+def test_a_suggested_reframing_is_shown_and_can_be_compared(fresh, page, tmp_path):
+    her, him = (sample_frames(f"{name}.mp4")[0] for name in ("astronaut", "face"))
+    pictures = {"take 25": her, "smaller": framed(him, 0.03, 0.97)}
+    fresh.run("index", *(encode(tmp_path / f"{name}.mp4", from_arrays([one] * 48)) for name, one in pictures.items()))
+    (opened := page).goto(fresh.json("audition")["address"])
     search_from(opened, 40)
     expect(opened.locator("#reframe")).to_be_hidden()
     refine(opened)
