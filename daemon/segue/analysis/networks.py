@@ -1,6 +1,5 @@
 """One backbone pass for each picture, and the heads on its features."""
 
-import functools
 import itertools
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +28,7 @@ class Description:
 
 class Networks:
     def __init__(self, models_folder: Path, device: Device) -> None:
-        self.device = device
+        self.device, self._batches = device, Batches(device)
         self._backbone = Backbone(adapted(load_file(backbone_file(models_folder)), load_file(ADAPTER_FILE)), device)
         self._heads, self._objects = PeopleHeads(), ObjectHead()
         for head, weights in ((self._heads, HEADS_FILE), (self._objects, OBJECTS_FILE)):
@@ -42,10 +41,6 @@ class Networks:
         for _, alike in itertools.groupby(map(fit_input, pictures), key=np.shape):
             descriptions += self._batches.run(self._describe, torch.from_numpy(np.stack(list(alike))))
         return descriptions
-
-    @functools.cached_property
-    def _batches(self) -> Batches:
-        return Batches(self.device)
 
     def _describe(self, batch: torch.Tensor) -> list[Description]:
         pixels = normalise(batch, self.device)

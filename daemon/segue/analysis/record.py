@@ -60,6 +60,11 @@ class Record(Protocol):
     def rows(self, name: str, start: int = 0, stop: int | None = None) -> Array: ...
 
 
+def are_current(makers: dict[str, str]) -> bool:
+    """Whether they are this Segue's, with whatever LUT."""
+    return {name: maker for name, maker in makers.items() if name != LUT} == MAKERS
+
+
 def sample_step(clock: Clock) -> int:
     """Frames 0, step, 2 x step and so on are the samples. Flow row i runs from sample i to sample i + 1."""
     return clock.frames_in(1 / SAMPLES_PER_SECOND)

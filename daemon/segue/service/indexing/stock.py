@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segue.analysis.grade import Grade, lut_digest
-from segue.analysis.record import LUT, MAKERS
+from segue.analysis.record import LUT, MAKERS, are_current
 from segue.errors import SegueError
 from segue.library.arrayfile import ArrayReader
 from segue.library.catalogue import Library, Media
@@ -39,7 +39,7 @@ class Stock:
         for media in self._library.all_media():
             if closing.is_set():
                 return
-            if {name: maker for name, maker in self._library.makers(media.id).items() if name != LUT} == MAKERS:
+            if are_current(self._library.makers(media.id)):
                 try:
                     self._shelve(media)
                 except Exception:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from segue.analysis.record import LUT, MAKERS
+from segue.analysis.record import are_current
 from segue.errors import MediaError, SegueError
 from segue.library.catalogue import Library
 from segue.library.label import Label
@@ -183,4 +183,4 @@ class Sharing:
 
 def _is_for_sharing(label: Label) -> bool:
     """A file with a defect is most often a copy that broke off, which nobody else has."""
-    return {name: maker for name, maker in label.makers.items() if name != LUT} == MAKERS and not label.info.defect
+    return are_current(label.makers) and not label.info.defect
