@@ -17,8 +17,9 @@ MAY_IMPORT = {
     "library": {"media"},
     "timeline": {"media"},
     "matching": {"media", "analysis", "library"},
+    "sources": {"media", "analysis", "library"},
     "hosts": {"media", "timeline", "v1"},
-    "service": {"media", "analysis", "library", "matching", "timeline", "hosts", "v1"},
+    "service": {"media", "analysis", "library", "matching", "sources", "timeline", "hosts", "v1"},
     "setup": {"analysis", "hosts", "v1"},
     "cli": {"setup", "v1"},
 }

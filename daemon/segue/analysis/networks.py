@@ -1,6 +1,7 @@
 """One backbone pass for each picture, and the heads on its features."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from safetensors.torch import load_file
 
 from segue.analysis.backbone import Backbone, adapted, fit_input, normalise
 from segue.analysis.checkpoints import ADAPTER_FILE, HEADS_FILE, OBJECTS_FILE, backbone_file
-from segue.analysis.device import Batches, Device
+from segue.analysis.device import Batches, Device, Item
 from segue.analysis.heads import ObjectHead, PeopleHeads
 from segue.arrays import Bytes, Floats
 
@@ -35,12 +36,21 @@ class Networks:
             head.load_state_dict(load_file(weights))
             head.eval().to(device.name, device.dtype)
 
-    @torch.inference_mode()
     def describe(self, pictures: list[Bytes]) -> list[Description]:
-        descriptions: list[Description] = []
+        return self._in_batches(self._describe, pictures)
+
+    def embed(self, pictures: list[Bytes]) -> list[Floats]:
+        return self._in_batches(self._embed, pictures)
+
+    @torch.inference_mode()
+    def _in_batches(self, compute: Callable[[torch.Tensor], list[Item]], pictures: list[Bytes]) -> list[Item]:
+        items: list[Item] = []
         for _, alike in itertools.groupby(map(fit_input, pictures), key=np.shape):
-            descriptions += self._batches.run(self._describe, torch.from_numpy(np.stack(list(alike))))
-        return descriptions
+            items += self._batches.run(compute, torch.from_numpy(np.stack(list(alike))))
+        return items
+
+    def _embed(self, batch: torch.Tensor) -> list[Floats]:
+        return list(self._backbone(normalise(batch, self.device))[0].cpu().numpy())
 
     def _describe(self, batch: torch.Tensor) -> list[Description]:
         pixels = normalise(batch, self.device)
