@@ -1,0 +1,1 @@
+"""The Similarity Alignment Model, as its paper gives it. docs/sam.md lists the departures."""
