@@ -1,0 +1,1 @@
+"""Seeded edits of real footage, with the truth of where each shot came from."""
