@@ -19,7 +19,6 @@ from segue.sources.panes import part_of
 _MOST_PIXELS = 640 * 360
 _GLANCE_PIXELS = 128 * 72
 _BLACK_LEVEL = 24
-VISIBLE_LEVELS, VISIBLE_SHARE = 12, 0.005
 
 
 class Reel:
@@ -61,8 +60,13 @@ class Reel:
 
 
 def visibly_differ(one: Bytes, other: Bytes, window: Region = WHOLE_PICTURE) -> bool:
-    """Whether a two-hundredth of what the window shows of two glances differs by more than 12 levels of 255."""
-    return bool((part_of(cv2.absdiff(one, other), window) > VISIBLE_LEVELS).mean() >= VISIBLE_SHARE)
+    """Whether 1 in 200 of two glances' pixels, within the window, differ by more than 12 levels of 255."""
+    return bool((part_of(cv2.absdiff(one, other), window) > 12).mean() >= 0.005)
+
+
+def are_identical(one: Bytes, other: Bytes, window: Region = WHOLE_PICTURE) -> bool:
+    """But for a codec's noise: fewer than 1 in 1,000 differ by more than 4 levels."""
+    return bool((part_of(cv2.absdiff(one, other), window) > 4).mean() < 0.001)
 
 
 def _decode(path: Path, pictures: Path, glances: Path, most_frames: int) -> list[object]:

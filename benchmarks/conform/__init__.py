@@ -1,0 +1,1 @@
+"""How well, and how fast, edits are traced to their sources."""
