@@ -5,7 +5,7 @@ import pytest
 
 from segue.analysis.geometry import Reframing
 from segue.errors import NotFoundError
-from segue.matching import pairs
+from segue.matching import pairs, recall
 from segue.matching.exact import Refiner
 from segue.matching.kind import unit_rows
 from segue.matching.kinds import KINDS, kinds_named
@@ -50,7 +50,7 @@ def test_replaced_media_is_offered_as_it_now_is():
 
 @pytest.mark.parametrize("partition_above", [10**9, 1000])
 def test_pairs_list_two_setups_once_however_many_takes_they_have(library, monkeypatch, partition_above):
-    monkeypatch.setattr(pairs, "_PARTITION_ABOVE", partition_above)
+    monkeypatch.setattr(recall, "_PARTITION_ABOVE", partition_above)
     clips, wish = list(map(library.corpus.clip, library.takes)), Wish(WISH.kinds, 500)
     matches = pairs.find_pairs(library.corpus, wish, Scope(), clips, library.open, lambda _: None).matches
     sides = [sorted(side.clip.media.id.split()[0] for side in (one.outgoing, one.incoming)) for one in matches]

@@ -1,5 +1,7 @@
 """What pictures show, as rows of the stored arrays."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -8,8 +10,8 @@ from segue.analysis.geometry import Region
 from segue.analysis.networks import Description, Networks
 from segue.analysis.objects import label_objects, main_object
 from segue.analysis.palettes import palette_of
-from segue.analysis.people import label_people, mark_heads
-from segue.analysis.pose import find_points, lay_out
+from segue.analysis.people import MOST_PEOPLE, label_people, mark_heads
+from segue.analysis.pose import EYES, FACE_SEEN, find_points, lay_out
 from segue.analysis.record import PEOPLE_SIZE
 from segue.arrays import Array, Bytes, Flags
 
@@ -17,11 +19,18 @@ COLOURS_SIZE = (32, 18)
 _MARGIN = 0.15
 _AROUND_A_POINT = 0.17
 
+FindPeople = Callable[[Bytes, tuple[int, int]], Bytes]
+"""From a picture to a map of that size, labelled as `label_people` does."""
 
-def contents(pictures: list[Bytes], networks: Networks) -> dict[str, Array]:
+
+def contents(pictures: list[Bytes], networks: Networks, find_people: FindPeople | None = None) -> dict[str, Array]:
     made = []
     for picture, seen in zip(pictures, networks.describe(pictures), strict=True):
-        people = label_people(seen.person_chance, seen.person_tags, PEOPLE_SIZE)
+        if find_people:
+            people = find_people(picture, PEOPLE_SIZE)
+            people[people > MOST_PEOPLE] = 0
+        else:
+            people = label_people(seen.person_chance, seen.person_tags, PEOPLE_SIZE)
         made.append(_row(picture, seen, people, main_object(seen.object_chance)))
     return {name: np.array([row[name] for row in made]) for row in made[:1] for name in row}
 
@@ -44,6 +53,12 @@ def contents_of_region(picture: Bytes, networks: Networks, region: Region) -> di
     (close_up,) = networks.describe([picture[_cells(region, picture.shape)]])
     row |= {"embeddings": close_up.embedding, "regions": np.array(region)}
     return {name: rows[None] for name, rows in row.items()}
+
+
+def face_count(picture: Bytes, networks: Networks) -> int:
+    (seen,) = networks.describe([picture])
+    points = find_points(seen.points, label_people(seen.person_chance, seen.person_tags, PEOPLE_SIZE), MOST_PEOPLE)
+    return int((points[:, : EYES.stop, 2].max(axis=1) > np.mean(FACE_SEEN)).sum())
 
 
 def colours_of(picture: Bytes) -> Bytes:

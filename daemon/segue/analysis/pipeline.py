@@ -9,7 +9,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from segue.analysis.contents import contents
+from segue.analysis.contents import FindPeople, contents
 from segue.analysis.edits import marked_blocks, shot_starts
 from segue.analysis.flow import FlowMeter
 from segue.analysis.frames import shrink_to_area, small_frames
@@ -25,7 +25,9 @@ _THUMBNAIL_OPTIONS = (cv2.IMWRITE_JPEG_QUALITY, 55, cv2.IMWRITE_JPEG_OPTIMIZE, 1
 Item = TypeVar("Item")
 
 
-def analyse(video: Video, grade: Grade, networks: Networks, cores: int) -> Generator[dict[str, Array]]:
+def analyse(
+    video: Video, grade: Grade, networks: Networks, cores: int, find_people: FindPeople | None = None
+) -> Generator[dict[str, Array]]:
     """Further rows for the arrays of `record.MAKERS`. Only a byte a frame is held until the end.
 
     Each core takes whole batches. Sharing one batch out would have them wait for each other, and for the decoder.
@@ -42,25 +44,25 @@ def analyse(video: Video, grade: Grade, networks: Networks, cores: int) -> Gener
             picked = picker.pick(frames, marks)
             waiting += picked.moments
             while len(waiting) >= batch_size:
-                batches.append(inference.submit(_describe, waiting[:batch_size], networks))
+                batches.append(inference.submit(_describe, waiting[:batch_size], networks, find_people))
                 del waiting[:batch_size]
             all_marks.append(marks)
             yield {"signatures": np.stack([frame.signature for frame in frames]), "marks": picked.marks}
             yield flow.measure(frames, marks, picked.hidden)
             while len(batches) > 2 * threads:
                 yield batches.popleft().result()
-        batches.append(inference.submit(_describe, waiting, networks))
+        batches.append(inference.submit(_describe, waiting, networks, find_people))
         yield from (batch.result() for batch in batches)
     yield {"shot_starts": shot_starts(np.concatenate(all_marks), video.clock)}
 
 
-def _describe(moments: list[Moment], networks: Networks) -> dict[str, Array]:
+def _describe(moments: list[Moment], networks: Networks, find_people: FindPeople | None) -> dict[str, Array]:
     pictures = [moment.picture for moment in moments]
     return {
         "moment_frames": np.array([moment.number for moment in moments], np.int32),
         "crops": np.array([(one.sample.crop.side, one.sample.crop.top) for one in pictures], np.float32),
         "thumbnails": np.array([_thumbnail(one.shown) for one in pictures], np.bytes_),
-        **contents([one.rgb for one in pictures], networks),
+        **contents([one.rgb for one in pictures], networks, find_people),
     }
 
 

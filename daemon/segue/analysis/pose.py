@@ -15,7 +15,7 @@ FACE_SEEN = 0.2, 0.44
 """The same for a face, going by the surest of its nose and eyes."""
 
 
-def find_points(field: Floats, people: Bytes) -> Floats:
+def find_points(field: Floats, people: Bytes, count: int = POSED_PEOPLE) -> Floats:
     """For the largest people: each point's place, in shares of the width and height, and the confidence in it.
 
     `field` is one picture's `Fields.points`.
@@ -26,8 +26,8 @@ def find_points(field: Floats, people: Bytes) -> Floats:
     down, across = np.mgrid[:rows, :columns] + 0.5
     votes = np.stack([(across + to_across) / columns, (down + to_down) / rows], axis=-1)
     owners = _sampled(people, rows, columns)
-    points = np.zeros((POSED_PEOPLE, POINT_COUNT, 3), np.float32)
-    for person in range(min(people.max(), POSED_PEOPLE)):
+    points = np.zeros((count, POINT_COUNT, 3), np.float32)
+    for person in range(min(people.max(), count)):
         own = nearness * (_grown(owners == person + 1) & np.isin(owners, (0, person + 1)))
         peaks = own.reshape(POINT_COUNT, -1).argmax(axis=1)[:, None, None]
         around = (np.abs(down - 0.5 - peaks // columns) <= 1) & (np.abs(across - 0.5 - peaks % columns) <= 1)

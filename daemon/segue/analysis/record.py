@@ -33,6 +33,12 @@ MAKERS = {
 """Each array's name, and the model or method that makes it. A change to what an array holds needs a new maker."""
 LUT = "lut"
 """An array that only media with a LUT has. Its maker is the LUT's digest."""
+OWN_HEADS, MASK_RCNN = "segue", "mask-rcnn"
+PEOPLE_FINDERS = {
+    OWN_HEADS: {},
+    MASK_RCNN: {name: f"{MAKERS[name]}+mask-rcnn-coco-1" for name in ("people", "heads", "points", "layouts")},
+}
+"""What may outline the people, and the makers that then differ."""
 
 
 class Mark(IntFlag):
@@ -60,9 +66,14 @@ class Record(Protocol):
     def rows(self, name: str, start: int = 0, stop: int | None = None) -> Array: ...
 
 
+def people_finder_of(makers: dict[str, str]) -> str:
+    """Empty unless they are all this Segue's, with whatever LUT."""
+    others = {name: maker for name, maker in makers.items() if name != LUT}
+    return next((name for name, own in PEOPLE_FINDERS.items() if others == MAKERS | own), "")
+
+
 def are_current(makers: dict[str, str]) -> bool:
-    """Whether they are this Segue's, with whatever LUT."""
-    return {name: maker for name, maker in makers.items() if name != LUT} == MAKERS
+    return bool(people_finder_of(makers))
 
 
 def sample_step(clock: Clock) -> int:

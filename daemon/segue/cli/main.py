@@ -25,6 +25,7 @@ from segue.cli.options import (
     kind_option,
     length_option,
     list_options,
+    method_option,
     not_in_option,
     region_option,
     search_options,
@@ -61,10 +62,11 @@ for command in (
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @click.option("--watch", is_flag=True, help="Keep these folders indexed from now on.")
 @click.option("--cluster", default="", metavar="ADDRESS", help="Analyse on the Dask cluster with this scheduler.")
+@click.option("--people", default="", metavar="MODEL", help="Outline people with segue's own heads, or with mask-rcnn.")
 @json_option
-def index(paths: tuple[Path, ...], watch: bool, cluster: str, as_json: bool) -> int:
+def index(paths: tuple[Path, ...], watch: bool, cluster: str, people: str, as_json: bool) -> int:
     """Analyse files and folders, so that they can be searched."""
-    request = api.IndexRequest(paths=map(str, paths), cluster=cluster, watch=watch)
+    request = api.IndexRequest(paths=map(str, paths), cluster=cluster, watch=watch, people=people)
     asides = ["What lands there from now on is indexed by itself. `segue bins` lists what is watched."] * watch
     result = _stream("Index", request)
     return _show(result, report.print_index, as_json, [*result.warning.splitlines(), *asides])
@@ -86,6 +88,7 @@ def shots(file: Path, as_json: bool) -> int:
 @flop_option
 @region_option
 @within_option
+@method_option
 @list_options
 @search_options
 def find(
@@ -111,6 +114,7 @@ def find(
 
 @segue.command()
 @click.argument("paths", nargs=-1, type=PATH)
+@method_option
 @list_options
 @search_options
 def pairs(paths: tuple[Path, ...], **options: Any) -> int:
@@ -236,11 +240,13 @@ def _search(
     as_json: bool,
     top: int = 0,
     everything: bool = False,
+    method_name: str = "",
 ) -> int:
     destinations = Destinations(otio, sheet, preview)
     destinations.check()
     options = api.SearchOptions(kind=by, top=top, all=everything, length=length, not_in=map(str, not_in))
     options.otio, options.sheet, options.preview = bool(otio), destinations.sheet_format, bool(preview)
+    options.method = method_name
     request.options.MergeFrom(options)
     result = _stream(method, request, None if as_json else print_table)
     hints = ["--all lists weak matches too."] * (

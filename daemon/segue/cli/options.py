@@ -35,6 +35,13 @@ kind_option = click.option(
     metavar="KIND",
     help="auto (the default), framing, motion, action, shape, light, subject or sound.",
 )
+method_option = click.option(
+    "--method",
+    "method_name",
+    default="",
+    metavar="NAME",
+    help="Compare whole shots as the paper does: h1 to h5, an encoder or a model.",
+)
 exact_option = click.option("--exact", is_flag=True, help="Settle each match to the frame, and suggest a punch-in.")
 flop_option = click.option("--flop", is_flag=True, help="Also offer shots that match once they are flopped.")
 

@@ -17,7 +17,17 @@ _BAR_CELLS = 30
 @contextlib.contextmanager
 def progress_display() -> Iterator[Callable[[api.Progress], None]]:
     with contextlib.ExitStack() as cleanup:
-        yield _Bar(cleanup) if sys.stderr.isatty() else _Log()
+        show, told = _Bar(cleanup) if sys.stderr.isatty() else _Log(), set()
+
+        def on_progress(progress: api.Progress) -> None:
+            if progress.stage == "describing":
+                if progress.activity not in told:
+                    told.add(progress.activity)
+                    print(plain(progress.activity), file=sys.stderr)
+                progress.activity = progress.activity.partition(",")[0]
+            show(progress)
+
+        yield on_progress
 
 
 class _Pace:

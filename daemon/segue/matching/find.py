@@ -27,7 +27,7 @@ _MOST_TAKES = 12
 _NO_PICTURE = (
     "This frame is black, blank, colour bars, a title card or a slate, so nothing can match it. Try another frame."
 )
-_NO_MOMENT = "This shot is too brief, or is all dissolve, to be matched. Try a frame in another shot."
+NO_MOMENT = "This shot is too brief, or is all dissolve, to be matched. Try a frame in another shot."
 _NO_CUES = "Nothing in this frame can be matched on. Try another frame."
 _NOTHING_IN_REGION = "That region holds nothing to match in this way. Point elsewhere, or try another kind."
 
@@ -93,7 +93,7 @@ class Search:
             )
         if is_empty and self._wish.kinds[0].is_picture:
             return _NO_PICTURE
-        return _NO_MOMENT if _has_no_moment(point) and self._wish.kinds[0].is_picture else ""
+        return NO_MOMENT if _has_no_moment(point) and self._wish.kinds[0].is_picture else ""
 
     def _lack_of_cues(self) -> str:
         if self._query.region != WHOLE_PICTURE:

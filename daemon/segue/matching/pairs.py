@@ -14,7 +14,6 @@ from segue.matching.recall import CueIndex
 from segue.matching.reel import Reel
 from segue.matching.scope import Scope
 
-_PARTITION_ABOVE = 20_000
 _QUERIES_AT_ONCE = 512
 _RECALLS = (64, 1024)
 _PARTNERS = 16
@@ -66,8 +65,7 @@ class _KindPairs:
                             np.array([scope.admits(Point(clip, at), side) for at in cues["frame"].tolist()], bool)
                         ]
                     index.add(self._corpus.moments_near(clip, cues["frame"]), cues)
-        if len(self._incoming) > _PARTITION_ABOVE:
-            self._incoming.partition()
+        self._incoming.partition_if_large()
         vectors = self._outgoing.vectors()
         for start in range(0, len(vectors), _QUERIES_AT_ONCE):
             yield 0.45 + 0.5 * start / len(vectors)

@@ -1,4 +1,4 @@
-"""FAISS recall over one kind's cues."""
+"""FAISS recall over vectors, such as those of one kind's cues."""
 
 import threading
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from segue.arrays import Array, Flags, Floats, Integers
 from segue.matching.column import Column
 from segue.matching.kind import Kind
 
+_PARTITION_ABOVE = 20_000
 _LISTS_PROBED = 8
 _THREADS = faiss.omp_get_max_threads()
 
@@ -21,32 +22,27 @@ class Neighbours(NamedTuple):
     likeness: Floats
 
 
-class CueIndex:
-    """Each row is a cue: its vector in FAISS, its frame, the number of the moment nearest to that, and its detail."""
-
-    def __init__(self, kind: Kind) -> None:
-        self._index = faiss.IndexFlatIP(kind.dimensions)
-        self._lock = threading.Lock()
-        self.moments, self.frames, self.details = Column(np.int32), Column(np.int32), Column(kind.detail)
+class VectorIndex:
+    def __init__(self, dimensions: int) -> None:
+        self._index = faiss.IndexFlatIP(dimensions)
+        self._lock = threading.RLock()
 
     def __len__(self) -> int:
-        return len(self.moments.rows)
+        return self._index.ntotal
 
-    def add(self, moments: Integers, cues: Array) -> None:
-        """Takes rows from a `CueStore`."""
+    def add_vectors(self, vectors: Floats) -> None:
         with self._lock:
-            self.frames.append(cues["frame"])
-            self.details.append(cues["detail"])
-            self.moments.append(moments)
-            self._index.add(cues["vector"].astype(np.float32))
+            self._index.add(vectors.astype(np.float32))
 
     def vectors(self) -> Floats:
         return self._index.reconstruct_n()
 
-    def partition(self) -> None:
+    def partition_if_large(self) -> None:
         """Trade exact recall for speed, which pays when every row is also a query."""
+        if len(self) <= _PARTITION_ABOVE:
+            return
         vectors = self.vectors()
-        self._index = faiss.index_factory(self._index.d, f"IVF{len(self) // 256},Flat", faiss.METRIC_INNER_PRODUCT)
+        self._index = faiss.index_factory(self._index.d, f"IVF{len(vectors) // 256},Flat", faiss.METRIC_INNER_PRODUCT)
         self._index.cp.niter, self._index.cp.max_points_per_centroid = 6, 48
         self._index.nprobe = _LISTS_PROBED
         self._index.train(vectors)
@@ -65,3 +61,19 @@ class CueIndex:
             likenesses, found = self._index.search(vectors, count, params=options)
         real = found >= 0  # FAISS pads with -1
         return [Neighbours(found[one, real[one]], likenesses[one, real[one]]) for one in range(len(found))]
+
+
+class CueIndex(VectorIndex):
+    """Each row is a cue: its vector in FAISS, its frame, the number of the moment nearest to that, and its detail."""
+
+    def __init__(self, kind: Kind) -> None:
+        super().__init__(kind.dimensions)
+        self.moments, self.frames, self.details = Column(np.int32), Column(np.int32), Column(kind.detail)
+
+    def add(self, moments: Integers, cues: Array) -> None:
+        """Takes rows from a `CueStore`."""
+        with self._lock:
+            self.frames.append(cues["frame"])
+            self.details.append(cues["detail"])
+            self.moments.append(moments)
+            self.add_vectors(cues["vector"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from segue.analysis.grade import Lut
+from segue.analysis.record import OWN_HEADS, people_finder_of
 from segue.errors import MediaError, PassingError, unreadable
 from segue.library.catalogue import Library
 from segue.library.label import Label
@@ -44,6 +45,8 @@ class Route:
     """A Dask scheduler's address."""
     warnings: set[str] = field(default_factory=set, compare=False)
     """Gains what went wrong and was worked around."""
+    people: str = ""
+    """What is to find the people. If empty, media keeps what it has."""
 
 
 @dataclass(frozen=True)
@@ -93,11 +96,12 @@ class Analyser:
         on_loading: Callable[[str], None],
     ) -> Analysis:
         """Writes its arrays to `draft`."""
-        if label := await self._take_up(media_id, lut, draft, route, report):
+        people = route.people or people_finder_of(self._library.makers(media_id))
+        if label := await self._take_up(media_id, lut, people, draft, route, report):
             return Analysis(label.info, was_decoded=False)
         if self._on_trust.get(media_id) == file and await self._read_through(file, route, lambda _: None) != media_id:
             raise PassingError("failed: the shared folder took it for another file, and is corrected. Index it again")
-        job = Analyse(file.path, draft, lut, media_id)
+        job = Analyse(file.path, draft, lut, media_id, people or OWN_HEADS)
         if route.cluster:
             info = await self._farm_out(job, file, route, report)
         else:
@@ -126,14 +130,17 @@ class Analyser:
             await self.sharing.attempt(Vouch(share, file.path, file.stamp, media_id), route.lane, route.warnings)
         return media_id
 
-    async def _take_up(self, media_id: str, lut: Lut | None, draft: Path, route: Route, report: Report) -> Label | None:
+    async def _take_up(
+        self, media_id: str, lut: Lut | None, people: str, draft: Path, route: Route, report: Report
+    ) -> Label | None:
         orphan = self._library.array_file(media_id)
         is_orphaned = not self._library.makers(media_id) and orphan.exists()
-        if is_orphaned and (label := await self._pool.run(Adopt(orphan, draft, media_id, lut), route.lane, report)):
+        adoption = Adopt(orphan, draft, media_id, lut, people)
+        if is_orphaned and (label := await self._pool.run(adoption, route.lane, report)):
             self.sharing.fall_behind()
             return label
         if share := self.sharing.share:
-            return await self.sharing.attempt(TakeUp(share, media_id, lut, draft), route.lane, route.warnings)
+            return await self.sharing.attempt(TakeUp(share, media_id, lut, people, draft), route.lane, route.warnings)
         return None
 
     async def _farm_out(self, job: Analyse, file: NewFile, route: Route, report: Report) -> MediaInfo:
@@ -144,4 +151,6 @@ class Analyser:
         return await self._farm(route).run(FarmOut(job, file.stamp), report)
 
     def _farm(self, route: Route) -> Farm:
-        return self._farms.setdefault(route.cluster, Farm(route.cluster, self._pool.supervisor))
+        if route.cluster not in self._farms:
+            self._farms[route.cluster] = Farm(route.cluster, self._pool.supervisor)
+        return self._farms[route.cluster]

@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from segue.errors import MediaError, OutOfRangeError
+from segue.errors import MediaError, OutOfRangeError, WrongCallError
 from segue.home import Home
 from segue.library.catalogue import Library
 from segue.library.verdicts import Verdicts
@@ -56,6 +56,8 @@ class Engine:
 
 
 def wish_of(options: api.SearchOptions, default_top: int = DEFAULT_TOP) -> Wish:
+    if options.method:
+        raise WrongCallError("Only Find and Pairs take a method.")
     if not 0 <= options.top <= MOST_RESULTS:
         raise OutOfRangeError(f"Ask for 1 to {MOST_RESULTS} results, not {options.top}.")
     kinds = kinds_named(options.kind)

@@ -2,7 +2,7 @@
 
 import asyncio
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 
 from segue.analysis.geometry import Region
 from segue.errors import MediaError, OutOfRangeError
@@ -52,7 +52,7 @@ class Finder:
         # A match that does not hold at a closer look makes room for a spare.
         while ranks := sorted(unsettled.intersection(self._in_the_running(matches, unsettled)))[:_SETTLED_AT_ONCE]:
             on_draft(self._listed(matches))
-            runs = {matches[one].found: self._refiner.light_frames(matches[one]) for one in ranks}
+            runs = [self._refiner.light_frames(matches[one]) for one in ranks]
             glimpses = await self._glimpses([matches[one].found for one in ranks], runs=runs)
             for rank, glimpse in zip(ranks, glimpses, strict=True):
                 matches[rank] = await asyncio.to_thread(self._refiner.settled, matches[rank], glimpse)
@@ -97,26 +97,27 @@ class Finder:
         return dataclasses.replace(query, glimpse=glimpse, region=as_filed(box))
 
     async def _glimpses(
-        self, points: list[Point], region: Region | None = None, runs: Mapping[Point, range | None] = {}
+        self, points: list[Point], region: Region | None = None, runs: Sequence[range | None] = ()
     ) -> list[Glimpse | None]:
         """None for offline media, and for a still, whose one moment is its only frame."""
 
-        def sights() -> dict[Point, Sight]:
-            wanted = (point for point in points if region or not point.clip.media.info.is_still)
+        def sights() -> dict[int, Sight]:
             return {
-                point: Sight(self._results.footage(point), point.frame, region, runs.get(point)) for point in wanted
+                place: Sight(self._results.footage(point), point.frame, region, runs[place] if runs else None)
+                for place, point in enumerate(points)
+                if region or not point.clip.media.info.is_still
             }
 
-        readable = {point: sight for point, sight in (await asyncio.to_thread(sights)).items() if sight.footage.path}
+        readable = {place: sight for place, sight in (await asyncio.to_thread(sights)).items() if sight.footage.path}
         if not readable:
             return [None] * len(points)
         looking = asyncio.ensure_future(self._engine.pool.run(Inspect(tuple(readable.values())), Lane.QUERY))
         looking.add_done_callback(lambda done: done.cancelled() or done.exception())
         # Cancelling it would end the worker, and the next search would wait for the models to load.
         seen = await asyncio.shield(looking)
-        firsts = {point: (sight.light_frames or [point.frame])[0] for point, sight in readable.items()}
+        firsts = {place: (sight.light_frames or [sight.frame])[0] for place, sight in readable.items()}
         glimpses = {one: Glimpse(firsts[one], arrays) for one, arrays in zip(readable, seen, strict=True) if arrays}
-        return list(map(glimpses.get, points))
+        return list(map(glimpses.get, range(len(points))))
 
 
 def _ranked(matches: list[Match]) -> list[Match]:

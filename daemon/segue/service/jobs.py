@@ -9,10 +9,11 @@ from typing import ClassVar, Generic, TypeVar
 
 from segue.analysis.geometry import AS_SHOT, Reframing, Region
 from segue.analysis.grade import Grade, Lut, lut_digest
-from segue.analysis.record import LUT, MAKERS
+from segue.analysis.record import LUT, MAKERS, OWN_HEADS, PEOPLE_FINDERS
 from segue.arrays import Array, Bytes
 from segue.errors import MediaError, PassingError, SegueError
 from segue.media.info import Claims, MediaInfo
+from segue.media.timecode import Clock
 
 Result = TypeVar("Result")
 Report = Callable[[float], None]
@@ -30,8 +31,8 @@ class Job(Generic[Result]):
     """How long it may go without progress."""
 
 
-def makers_with(lut_table: bytes) -> dict[str, str]:
-    return MAKERS | ({LUT: lut_digest(lut_table)} if lut_table else {})
+def makers_with(lut_table: bytes, people: str) -> dict[str, str]:
+    return MAKERS | PEOPLE_FINDERS[people] | ({LUT: lut_digest(lut_table)} if lut_table else {})
 
 
 def unwritable(draft: Path, error: OSError) -> SegueError:
@@ -80,6 +81,7 @@ class Analyse(Job[MediaInfo]):
     lut: Lut | None = None
     media_id: str = ""
     """For the array file's label. A host's still has none."""
+    people: str = OWN_HEADS
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,18 @@ class Inspect(Job[list[dict[str, Array]]]):
 
     needs_models = True
     sights: tuple[Sight, ...]
+
+
+@dataclass(frozen=True)
+class Describe(Job[Array]):
+    """One of the paper's representations: a row for each shot."""
+
+    representation: str
+    maker: str
+    footage: Footage
+    clock: Clock
+    shots: tuple[range, ...]
+    crops: tuple[list[float], ...]
 
 
 @dataclass(frozen=True)

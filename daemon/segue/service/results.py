@@ -33,7 +33,7 @@ class Results:
         """Earlier `named` paths go before later ones, and those before the `preferred`."""
         self._shelf, self._preferred = shelf, {one: [path] for one, path in (preferred or {}).items()}
         self.changed: dict[Path, str] = {}
-        """Files that were left out because they are no longer what was indexed."""
+        """Files that were left out because they are no longer what was indexed, or cannot be read now."""
         self._locations: dict[str, Location | None] = {}
         for media_ids in reversed(named):
             paths = defaultdict(list)
@@ -48,6 +48,10 @@ class Results:
                 "changed: it was written to after it was indexed, and is left out. Index it again"
             )
         return location is not None and location.presence is not Presence.CHANGED
+
+    def leave_out(self, media_id: str, reason: str) -> None:
+        if location := self._locate(media_id):
+            self.changed[location.path] = reason
 
     def position(self, point: Point) -> api.Position:
         location, timecode = self._location(point), self._info(point).clock.timecode(point.frame)

@@ -108,6 +108,10 @@ def perform(job: Job[Any], models: Path, cores: int, report: Report) -> Any:
             from segue.service.inspection import inspect
 
             return inspect(sights, _networks(models), cores)
+        case jobs.Describe():
+            from segue.service.describing import describe
+
+            return describe(job, models, lambda: _networks(models), cores, report)
         case jobs.SignStill(path, is_flopped, frame):
             return still_signatures(path, is_flopped, frame)
         case jobs.MeasureCover(path):
@@ -145,14 +149,17 @@ def _analyse(job: jobs.Analyse, models: Path, cores: int, report: Report) -> Med
     from segue.analysis.pipeline import analyse
     from segue.analysis.sound import sound_rows
     from segue.analysis.survey import choose_grade
+    from segue.service.describing import people_finder
 
-    path, networks = job.path, _networks(models)
+    path, networks, find_people = job.path, _networks(models), people_finder(job.people, models)
     frames_done = 0
     try:
         with (
             Video(path) as video,
             ArrayWriter(job.arrays) as writer,
-            contextlib.closing(analyse(video, grade := choose_grade(path, video, job.lut), networks, cores)) as made,
+            contextlib.closing(
+                analyse(video, grade := choose_grade(path, video, job.lut), networks, cores, find_people)
+            ) as made,
         ):
             for rows_by_name in itertools.chain(made, sound_rows(path, video.origin)):
                 for name, rows in rows_by_name.items():
@@ -161,7 +168,7 @@ def _analyse(job: jobs.Analyse, models: Path, cores: int, report: Report) -> Med
                 report(min(frames_done / video.declared_frames, 1))
             info = video.info()
         if job.media_id:
-            Label(job.media_id, info, makers_with(grade.lut)).attach(job.arrays)
+            Label(job.media_id, info, makers_with(grade.lut, job.people)).attach(job.arrays)
     except av.FFmpegError as error:
         raise MediaError(f"unsupported: its picture cannot be converted ({error.strerror}). Index a proxy") from error
     except OSError as error:

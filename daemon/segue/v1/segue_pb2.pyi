@@ -47,14 +47,16 @@ class Failure(_message.Message):
     def __init__(self, path: _Optional[str] = ..., reason: _Optional[str] = ..., searchable: _Optional[bool] = ...) -> None: ...
 
 class IndexRequest(_message.Message):
-    __slots__ = ("paths", "cluster", "watch")
+    __slots__ = ("paths", "cluster", "watch", "people")
     PATHS_FIELD_NUMBER: _ClassVar[int]
     CLUSTER_FIELD_NUMBER: _ClassVar[int]
     WATCH_FIELD_NUMBER: _ClassVar[int]
+    PEOPLE_FIELD_NUMBER: _ClassVar[int]
     paths: _containers.RepeatedScalarFieldContainer[str]
     cluster: str
     watch: bool
-    def __init__(self, paths: _Optional[_Iterable[str]] = ..., cluster: _Optional[str] = ..., watch: _Optional[bool] = ...) -> None: ...
+    people: str
+    def __init__(self, paths: _Optional[_Iterable[str]] = ..., cluster: _Optional[str] = ..., watch: _Optional[bool] = ..., people: _Optional[str] = ...) -> None: ...
 
 class IndexResponse(_message.Message):
     __slots__ = ("progress", "result")
@@ -199,7 +201,7 @@ class Shot(_message.Message):
     def __init__(self, start_frame: _Optional[int] = ..., end_frame: _Optional[int] = ..., start_timecode: _Optional[str] = ..., end_timecode: _Optional[str] = ...) -> None: ...
 
 class SearchOptions(_message.Message):
-    __slots__ = ("kind", "top", "all", "otio", "sheet", "preview", "length", "not_in", "exact", "flop", "region")
+    __slots__ = ("kind", "top", "all", "otio", "sheet", "preview", "length", "not_in", "exact", "flop", "region", "method")
     KIND_FIELD_NUMBER: _ClassVar[int]
     TOP_FIELD_NUMBER: _ClassVar[int]
     ALL_FIELD_NUMBER: _ClassVar[int]
@@ -211,6 +213,7 @@ class SearchOptions(_message.Message):
     EXACT_FIELD_NUMBER: _ClassVar[int]
     FLOP_FIELD_NUMBER: _ClassVar[int]
     REGION_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
     kind: str
     top: int
     all: bool
@@ -222,7 +225,8 @@ class SearchOptions(_message.Message):
     exact: bool
     flop: bool
     region: Region
-    def __init__(self, kind: _Optional[str] = ..., top: _Optional[int] = ..., all: _Optional[bool] = ..., otio: _Optional[bool] = ..., sheet: _Optional[_Union[SheetFormat, str]] = ..., preview: _Optional[bool] = ..., length: _Optional[float] = ..., not_in: _Optional[_Iterable[str]] = ..., exact: _Optional[bool] = ..., flop: _Optional[bool] = ..., region: _Optional[_Union[Region, _Mapping]] = ...) -> None: ...
+    method: str
+    def __init__(self, kind: _Optional[str] = ..., top: _Optional[int] = ..., all: _Optional[bool] = ..., otio: _Optional[bool] = ..., sheet: _Optional[_Union[SheetFormat, str]] = ..., preview: _Optional[bool] = ..., length: _Optional[float] = ..., not_in: _Optional[_Iterable[str]] = ..., exact: _Optional[bool] = ..., flop: _Optional[bool] = ..., region: _Optional[_Union[Region, _Mapping]] = ..., method: _Optional[str] = ...) -> None: ...
 
 class Region(_message.Message):
     __slots__ = ("left", "top", "right", "bottom")

@@ -4,7 +4,6 @@ import asyncio
 import dataclasses
 import functools
 import itertools
-import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,14 +13,17 @@ from segue.matching.clip import Point, Side
 from segue.matching.match import Answer, Query, Wish
 from segue.matching.pairs import find_pairs
 from segue.matching.scope import Scope
+from segue.matching.shot_pairs import centre_of
 from segue.media.timecode import check_time, rate_text
 from segue.service.engine import Engine, wish_of
 from segue.service.exports import check_exports, export
 from segue.service.finder import Finder
 from segue.service.indexing.outcome import OnProgress, Outcome
 from segue.service.jobs import Report
+from segue.service.paper_search import PaperSearch, method_and_wish
 from segue.service.results import Results, failures, with_coverage
 from segue.service.scopes import coverage_of, scope_of
+from segue.service.threads import in_thread
 from segue.v1 import segue_pb2 as api
 
 _CHAIN_SHOTS, _MOST_CHAIN_SHOTS = 6, 50
@@ -51,7 +53,8 @@ class Searches:
     async def find(
         self, request: api.FindRequest, on_progress: OnProgress, on_draft: Callable[[api.FindResult], None]
     ) -> api.FindResult:
-        wish, side = wish_of(request.options), Side.INCOMING if request.into else Side.OUTGOING
+        method, wish = await method_and_wish(self._engine, request.options)
+        side = Side.INCOMING if request.into else Side.OUTGOING
         check_exports(request.options)
         point, own = await self._point(request.path, request.at, on_progress, request.media_id)
         scope, named = await scope_of(self._engine, request.within, request.options, on_progress)
@@ -60,15 +63,18 @@ class Searches:
 
         def result_of(answer: Answer) -> api.FindResult:
             return api.FindResult(
-                query=results.position(point),
+                query=results.position(centre_of(point) if method else point),
                 matches=map(results.match, answer.matches),
                 note=with_coverage(answer.note, coverage),
                 coverage=coverage,
                 failed=failures(own, named, Outcome(failures=results.changed)),
             )
 
-        finder = Finder(self._engine, wish, scope, results)
-        answer = await finder.find(Query(point, side), request.options, lambda draft: on_draft(result_of(draft)))
+        if method:
+            answer = await PaperSearch(self._engine, method, wish, scope, results, on_progress).find(point, side)
+        else:
+            finder = Finder(self._engine, wish, scope, results)
+            answer = await finder.find(Query(point, side), request.options, lambda draft: on_draft(result_of(draft)))
         result = result_of(answer)
         name = f"Segue matches for {Path(result.query.path).name}"
         exports = await export(self._engine.pool, name, answer.matches, results, scope, request.options, on_progress)
@@ -76,14 +82,17 @@ class Searches:
         return result
 
     async def pairs(self, request: api.PairsRequest, on_progress: OnProgress) -> api.PairsResult:
-        wish = _wish_without_query(request.options)
+        _check_without_query(request.options)
+        method, wish = await method_and_wish(self._engine, request.options)
         check_exports(request.options)
         scope, named = await scope_of(self._engine, request.paths, request.options, on_progress)
         results, coverage = Results(self._engine.shelf, named.media_ids), coverage_of(self._engine, scope, named)
-        answer = await _in_thread(
-            functools.partial(self._pairs, wish, scope, results), f"{wish.name} pairs", on_progress
-        )
-        name = f"Segue {wish.name} pairs"
+        what = f"{(method or wish).name} pairs"
+        if method:
+            answer = await PaperSearch(self._engine, method, wish, scope, results, on_progress).pairs()
+        else:
+            answer = await in_thread(functools.partial(self._pairs, wish, scope, results), what, on_progress)
+        name = f"Segue {what}"
         return api.PairsResult(
             pairs=map(results.pair, answer.matches),
             note=with_coverage(answer.note, coverage),
@@ -93,7 +102,8 @@ class Searches:
         )
 
     async def chain(self, request: api.ChainRequest, on_progress: OnProgress) -> api.PairsResult:
-        wish = Wish(_wish_without_query(request.options).kinds, BRANCHES)
+        _check_without_query(request.options)
+        wish = Wish(wish_of(request.options).kinds, BRANCHES)
         shots, seconds = request.shots or _CHAIN_SHOTS, request.options.length or _CHAIN_SECONDS
         check_exports(request.options)
         if not (2 <= shots <= _MOST_CHAIN_SHOTS and 0 < seconds <= _MOST_CHAIN_SECONDS):
@@ -123,7 +133,7 @@ class Searches:
             )
             return Answer(list(links), opening.note or shortfall * (len(links) + 1 < shots))
 
-        answer, name = await _in_thread(search, "a chain", on_progress), f"Segue {wish.name} chain"
+        answer, name = await in_thread(search, "a chain", on_progress), f"Segue {wish.name} chain"
         return api.PairsResult(
             pairs=map(results.pair, answer.matches),
             note=with_coverage(answer.note, coverage),
@@ -152,22 +162,6 @@ class Searches:
         return find_pairs(self._corpus, wish, scope, listable, self._engine.shelf.arrays, report)
 
 
-def _wish_without_query(options: api.SearchOptions) -> Wish:
+def _check_without_query(options: api.SearchOptions) -> None:
     if options.exact or options.flop or options.HasField("region"):
         raise WrongCallError("Exact frames, flops and regions need a frame to search from. Use Find.")
-    return wish_of(options)
-
-
-async def _in_thread(search: Callable[[Report], Answer], activity: str, on_progress: OnProgress) -> Answer:
-    """If the call is cancelled, the search ends at its next report."""
-    loop, abandoned = asyncio.get_running_loop(), threading.Event()
-
-    def report(share: float) -> None:
-        if abandoned.is_set():
-            raise asyncio.CancelledError
-        loop.call_soon_threadsafe(on_progress, "searching", activity, share)
-
-    try:
-        return await asyncio.to_thread(search, report)
-    finally:
-        abandoned.set()

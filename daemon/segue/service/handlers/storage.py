@@ -25,10 +25,14 @@ class Storage:
     async def index(self, request: api.IndexRequest, on_progress: OnProgress) -> api.IndexResult:
         if not (paths := list(map(Path, request.paths))):
             raise WrongCallError("Name at least one file or folder to index.")
+        if request.watch and request.people:
+            raise WrongCallError("A watched bin uses Segue's own heads. Choose what finds people in a separate run.")
         if request.watch:
             outcome = await self._start_watching(paths, request.cluster, on_progress)
         else:
-            outcome = await self._indexer.index(paths, on_progress, Purpose.ORDER, request.cluster)
+            outcome = await self._indexer.index(
+                paths, on_progress, Purpose.ORDER, request.cluster, people=request.people
+            )
         sound = outcome.media_ids.keys() - outcome.failures.keys()
         return api.IndexResult(
             indexed=len(sound & outcome.decoded),

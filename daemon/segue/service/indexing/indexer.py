@@ -8,6 +8,7 @@ import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
+from segue.analysis.record import PEOPLE_FINDERS
 from segue.errors import WrongCallError
 from segue.library.paths import is_away, within
 from segue.media.identity import Stamp, fingerprint
@@ -86,11 +87,14 @@ class Indexer:
         purpose: Purpose,
         cluster: str = "",
         links: Mapping[Path, Path] = {},
+        people: str = "",
     ) -> Outcome:
-        """`links` gives the proxy that a host has attached to an original."""
+        """`links` gives the proxy that a host has attached to an original, and `people` is as in a `Route`."""
+        if people and people not in PEOPLE_FINDERS:
+            raise WrongCallError(f"{people[:40]!r} finds no people. Choose {' or '.join(PEOPLE_FINDERS)}.")
         await self.loaded()
         started, spares = time.monotonic(), set(links.values()).difference(paths)
-        survey = await asyncio.to_thread(self._survey, [*paths, *spares], purpose)
+        survey = await asyncio.to_thread(self._survey, [*paths, *spares], purpose, people)
         outcome, is_query = survey.outcome, purpose is Purpose.QUERY
         is_seen_to = within([*self.queue.claimed(), *self._library.bins.standing()] * is_query)
         with self.queue.claiming([] if is_query else [*survey.listing.bins, *survey.listing.named]):
@@ -101,7 +105,8 @@ class Indexer:
                 Batch(unknown if len(unknown) > _FEW_FILES else (), Route(Lane.BULK), False, on_progress)
             ):
                 files = await asyncio.to_thread(survey.new_files, unknown)
-            route = Route(Lane.QUERY if is_query and len(files) <= _FEW_FILES else Lane.BULK, cluster, outcome.warnings)
+            lane = Lane.QUERY if is_query and len(files) <= _FEW_FILES else Lane.BULK
+            route = Route(lane, cluster, outcome.warnings, people)
             with self.queue.holding(batch := Batch((file.path for file in files), route, is_query, on_progress)):
                 if files and purpose is Purpose.UPKEEP:
                     await asyncio.sleep(settling_seconds())
@@ -120,8 +125,8 @@ class Indexer:
         await asyncio.to_thread(survey.unknown, lambda _: True)
         return survey.outcome.waiting
 
-    def _survey(self, paths: Iterable[Path], purpose: Purpose) -> Survey:
-        return Survey(self._library, self._corpus, self._works.stock, paths, purpose)
+    def _survey(self, paths: Iterable[Path], purpose: Purpose, people: str = "") -> Survey:
+        return Survey(self._library, self._corpus, self._works.stock, paths, purpose, people)
 
     def _links(self, choices: Iterable[Sequence[Path]]) -> dict[Path, Path]:
         """Of the originals that are new."""

@@ -132,7 +132,7 @@ class Intake:
                     (self._outcome.decoded if analysis.was_decoded else self._outcome.taken_up).add(file.path)
                 place = Place(str(file.path), media_id, file.stamp, file.fingerprint, self._claims[file].reel)
                 await self._keep(file, place, analysed)
-        survey.is_current(media_id, file.path)  # only now is it known whether a faulty LUT bears on it
+        survey.note_lut_fault(media_id, file.path)
         return media_id
 
     async def _keep(self, file: NewFile, place: Place, analysed: tuple[Media, Path] | None) -> None:

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segue.analysis.grade import Grade, lut_digest
-from segue.analysis.record import LUT, MAKERS, are_current
+from segue.analysis.record import are_current
 from segue.errors import SegueError
 from segue.library.arrayfile import ArrayReader
 from segue.library.catalogue import Library, Media
+from segue.library.label import Label
+from segue.library.shot_store import ShotStore
 from segue.matching.corpus import Corpus
 
 
@@ -29,6 +31,7 @@ class Grading(NamedTuple):
 class Stock:
     def __init__(self, library: Library, corpus: Corpus) -> None:
         self._library, self._corpus = library, corpus
+        self.shots = ShotStore(library.folder / "shots", corpus.__contains__)
         self.gradings: dict[str, Grading] = {}
         self.damaged: set[str] = set()
         self.outdated: set[str] = set()
@@ -48,9 +51,7 @@ class Stock:
                 self.outdated.add(media.id)
 
     def add(self, media: Media, draft: Path) -> None:
-        with ArrayReader(draft) as record:
-            lut = _grading(record).lut
-        self._library.add(media, draft, MAKERS | ({LUT: lut} if lut else {}))
+        self._library.add(media, draft, Label.read(draft).makers)
         self._shelve(media)
         self.damaged.discard(media.id)
         self.outdated.discard(media.id)
@@ -58,6 +59,7 @@ class Stock:
     def remove(self, media_ids: Collection[str]) -> None:
         for media_id in media_ids:
             self._corpus.remove(media_id)
+            self.shots.remove(media_id)
             self.gradings.pop(media_id, None)
             self.damaged.discard(media_id)
             self.outdated.discard(media_id)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from segue.analysis.grade import Lut
+from segue.analysis.record import people_finder_of
 from segue.errors import unreadable
 from segue.library.catalogue import Library
 from segue.library.failures import Failure
@@ -27,9 +28,11 @@ from segue.service.luts import Fault, LutFinder, digest_of
 class Survey:
     """For one call. Making one lists the files, and so belongs in a thread, like its methods."""
 
-    def __init__(self, library: Library, corpus: Corpus, stock: Stock, paths: Iterable[Path], purpose: Purpose) -> None:
+    def __init__(
+        self, library: Library, corpus: Corpus, stock: Stock, paths: Iterable[Path], purpose: Purpose, people: str
+    ) -> None:
         self._library, self._places, self._corpus, self._stock = library, library.places, corpus, stock
-        self.purpose, self.outcome = purpose, Outcome()
+        self.purpose, self.outcome, self._people = purpose, Outcome(), people
         self.listing = list_media(paths, self._has_met)
         self.outcome.failures.update((path, str(unreadable(one))) for path, one in self.listing.unreadable.items())
         # Bins are remembered so that a clip gets the same LUT however it is named. A search makes none.
@@ -94,17 +97,22 @@ class Survey:
         return self._luts.for_copies([path, *self._best_copies[media_id]])
 
     def is_current(self, media_id: str, path: Path) -> bool:
-        """Whether it is searchable, with the LUT that it should have. A fault that bears on it goes in the outcome."""
+        """Whether it is searchable, with the LUT that it should have, and with its people found as was asked."""
         if media_id not in self._corpus or not (grading := self._stock.gradings.get(media_id)):
             return False
-        offer, wanted = self.offer(media_id, path), None
+        if self._people and self._people != people_finder_of(self._library.makers(media_id)):
+            return False
+        offer = self.offer(media_id, path)
         if offer is None and grading.lut and self.purpose is Purpose.QUERY and not self._is_in_a_bin(path):
             return True  # its bin has been mounted elsewhere, and nothing says how high to look there
-        if isinstance(offer, Fault) and offer.suits(grading.flatness):
-            self.outcome.failures[offer.path] = offer.reason
-        elif isinstance(offer, Lut) and offer.suits(grading.flatness):
-            wanted = digest_of(offer.table)
+        wanted = digest_of(offer.table) if isinstance(offer, Lut) and offer.suits(grading.flatness) else None
         return grading.lut == wanted
+
+    def note_lut_fault(self, media_id: str, path: Path) -> None:
+        """Only once it is analysed is it known whether a faulty LUT bears on it."""
+        offer, grading = self.offer(media_id, path), self._stock.gradings.get(media_id)
+        if isinstance(offer, Fault) and grading and offer.suits(grading.flatness):
+            self.outcome.failures[offer.path] = offer.reason
 
     def reconsider(self, media_id: str) -> None:
         """It may have other copies by now."""
@@ -128,7 +136,11 @@ class Survey:
     def _serves(self, place: Place, path: Path, stamp: Stamp) -> bool:
         if self._was_in_pieces(path, stamp):
             return False
-        return place.media_id in self._corpus if place.twin else self.is_current(place.media_id, path)
+        if place.twin:
+            return place.media_id in self._corpus
+        if is_current := self.is_current(place.media_id, path):
+            self.note_lut_fault(place.media_id, path)
+        return is_current
 
     def _stays_forgotten(self, path: Path, stamp: Stamp, is_seen_to: Callable[[Path], bool]) -> bool:
         if path in self.listing.named or not self._library.bins.is_forgotten_at(path, stamp):

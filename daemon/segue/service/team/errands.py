@@ -18,6 +18,8 @@ class Adopt(Job[Label | None]):
     draft: Path
     media_id: str
     lut: Lut | None
+    people: str
+    """What must have found the people, or empty for whatever."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Vouch(Errand[None]):
 class TakeUp(Errand[Label | None]):
     media_id: str
     lut: Lut | None
+    people: str
     draft: Path
 
 

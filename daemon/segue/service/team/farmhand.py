@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from segue.analysis.grade import Lut
-from segue.analysis.record import MAKERS
+from segue.analysis.record import MAKERS, PEOPLE_FINDERS
 from segue.errors import PassingError, SegueError
 from segue.home import Home
 from segue.media.identity import Stamp
@@ -37,7 +37,8 @@ class Consignment:
 
 def edition() -> dict[str, str]:
     """All that must agree for a worker's arrays to be the daemon's own."""
-    return MAKERS | {"label": " ".join(field.name for field in dataclasses.fields(MediaInfo))}
+    label = " ".join(field.name for field in dataclasses.fields(MediaInfo))
+    return MAKERS | {"label": label, "people finders": str(PEOPLE_FINDERS)}
 
 
 def check_edition(worker: str, theirs: object, ours: dict[str, str]) -> None:
@@ -50,12 +51,12 @@ def identify(consignment: Consignment) -> str | SegueError:
     return _perform(consignment, jobs.Identify)
 
 
-def analyse(consignment: Consignment, media_id: str, lut: Lut | None) -> bytes | SegueError:
+def analyse(consignment: Consignment, media_id: str, lut: Lut | None, people: str) -> bytes | SegueError:
     from distributed import get_worker
 
     with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as folder:
         arrays = Path(folder, "arrays.npz")
-        outcome = _perform(consignment, lambda path: jobs.Analyse(path, arrays, lut, media_id))
+        outcome = _perform(consignment, lambda path: jobs.Analyse(path, arrays, lut, media_id, people))
         return outcome if isinstance(outcome, SegueError) else arrays.read_bytes()
 
 

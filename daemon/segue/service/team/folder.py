@@ -104,10 +104,11 @@ def _likeness(path: Path, stamp: Stamp) -> Likeness | None:
 
 
 def _take_up(errand: errands.TakeUp, report: Report) -> Label | None:
-    for makers in recipes_for(errand.lut):
-        entry = errand.share.entry(errand.media_id, makers)
+    media_id, lut, people = errand.media_id, errand.lut, errand.people
+    for makers in recipes_for(lut, people):
+        entry = errand.share.entry(media_id, makers)
         try:
-            if entry.exists() and (label := take_up(entry, errand.draft, errand.media_id, errand.lut, report)):
+            if entry.exists() and (label := take_up(entry, errand.draft, media_id, lut, people, report)):
                 return label
         except UnsoundError as error:
             raise SegueError(f"{entry} was refused, because {error}. Its clip is decoded instead.") from None

@@ -117,7 +117,7 @@ class _Liaison:
             return media_id
         # Finishing files comes before starting on more, so that an interruption costs little.
         options = {"resources": self._resources, "priority": 1}
-        content = await self._submit(number, options, farmhand.analyse, consignment, job.media_id, job.lut)
+        content = await self._submit(number, options, farmhand.analyse, consignment, job.media_id, job.lut, job.people)
         try:
             # The daemon has made the draft, and may have deleted it again on cancelling.
             with job.arrays.open("r+b") as file:
@@ -125,7 +125,8 @@ class _Liaison:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            return (await asyncio.to_thread(vet, job.arrays, job.media_id, recipes_for(job.lut), lambda _: None)).info
+            recipes = recipes_for(job.lut, job.people)
+            return (await asyncio.to_thread(vet, job.arrays, job.media_id, recipes, lambda _: None)).info
         except OSError as error:
             raise jobs.unwritable(job.arrays, error) from error
         except UnsoundError as error:
