@@ -36,7 +36,7 @@ class _Part:
         return _Part(self.edges[:, kept], self.deviation[kept], self.mean[kept], self.rows[kept], self.columns)
 
     def edge_shares(self) -> Floats:
-        """For the line above each row, how much of it is an edge, over all frames. Canny marks one side or the other."""
+        """How much of the line above each row is an edge, over all frames. Canny marks one side or the other."""
         return np.append(0, (self.edges[:, 1:] | self.edges[:, :-1]).mean(axis=(0, 2)))
 
     def plain_shares(self, level: Array) -> Floats:
@@ -60,6 +60,17 @@ def part_of(picture: Array, region: Region) -> Array:
     rows, columns = picture.shape[:2]
     top, bottom, left, right = np.round(np.array(region)[[1, 3, 0, 2]] * (rows, rows, columns, columns)).astype(int)
     return picture[top:bottom, left:right]
+
+
+def overlap(first: Region, second: Region) -> float:
+    """As a share of the smaller."""
+    width = min(first.right, second.right) - max(first.left, second.left)
+    height = min(first.bottom, second.bottom) - max(first.top, second.top)
+    return max(width, 0) * max(height, 0) / max(min(area(first), area(second)), 1e-6)
+
+
+def area(region: Region) -> float:
+    return (region.right - region.left) * (region.bottom - region.top)
 
 
 def _split(part: _Part, least: tuple[int, int]) -> list[_Part]:

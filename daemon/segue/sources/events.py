@@ -1,0 +1,131 @@
+"""Findings as events that cover the whole video."""
+
+import dataclasses
+import itertools
+
+import numpy as np
+
+from segue.analysis.geometry import WHOLE_PICTURE, Region
+from segue.analysis.record import Mark
+from segue.sources import joins
+from segue.sources.certainty import event_of
+from segue.sources.panes import overlap
+from segue.sources.scan import Scan
+from segue.sources.search import Finding
+from segue.sources.spans import Event, Status
+
+
+@dataclasses.dataclass
+class _Piece:
+    finding: Finding
+    start: int
+    stop: int
+    dissolve_frames: int = 0
+    is_joined: bool = False
+    """To the next."""
+
+    @property
+    def pane(self) -> Region:
+        return self.finding.trace.placement.pane
+
+
+def events_of(findings: list[Finding], scan: Scan) -> list[Event]:
+    pieces = _joined(_merged(findings), scan)
+    found = [
+        dataclasses.replace(
+            event_of(piece.finding, range(piece.start, piece.stop)), dissolve_frames=piece.dissolve_frames
+        )
+        for piece in pieces
+    ]
+    events = _on_tracks(found + _missing_parts(pieces))
+    first_track = [event.frames for event in events if not event.track]
+    edges = [
+        scan.frames.start,
+        *(edge for frames in first_track for edge in (frames.start, frames.stop)),
+        scan.frames.stop,
+    ]
+    gaps = (range(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True) if start < stop)
+    return sorted(
+        [*events, *(_missing(gap, scan) for gap in gaps)], key=lambda event: (event.frames.start, event.track)
+    )
+
+
+def _shares_a_pane(first: Finding, second: Finding) -> bool:
+    return overlap(first.trace.placement.pane, second.trace.placement.pane) > 0.5
+
+
+def _merged(findings: list[Finding]) -> list[Finding]:
+    """By their starts, and without any that lies wholly under a surer one."""
+    kept: list[Finding] = []
+    for finding in sorted(findings, key=lambda one: one.trace.extent.start):
+        place = next((place for place in range(len(kept))[::-1] if _shares_a_pane(kept[place], finding)), None)
+        if place is not None:
+            before = kept[place]
+            if whole := joins.merged(before.trace, finding.trace):
+                longer = max(before, finding, key=lambda one: len(one.trace.extent))
+                kept[place] = dataclasses.replace(longer, trace=whole)
+                continue
+        kept.append(finding)
+    return kept
+
+
+def _joined(findings: list[Finding], scan: Scan) -> list[_Piece]:
+    pieces: list[_Piece] = []
+    for finding in findings:
+        piece = _Piece(finding, finding.trace.extent.start, finding.trace.extent.stop)
+        befores = [one for one in pieces[-16:] if not one.is_joined or one.stop > piece.start]
+        befores = [one for one in befores if _shares_a_pane(one.finding, finding)]
+        if not befores:
+            piece.start = joins.head(finding.trace)
+        for before in befores:
+            before.stop, piece.start, piece.dissolve_frames = joins.join(before.finding.trace, finding.trace)
+            before.is_joined = True
+        pieces.append(piece)
+    for piece in pieces:
+        stop = piece.stop if piece.is_joined else joins.tail(piece.finding.trace)
+        piece.start, piece.stop = max(piece.start, scan.frames.start), min(stop, scan.frames.stop)
+    return [piece for piece in pieces if piece.stop - piece.start > 1]
+
+
+def _missing_parts(pieces: list[_Piece]) -> list[Event]:
+    missing: list[Event] = []
+    for piece, pane in ((piece, pane) for piece in pieces for pane in piece.finding.beside):
+        taken = [(one.start, one.stop) for one in pieces if overlap(one.pane, pane) > 0.5]
+        taken += [(one.frames.start, one.frames.stop) for one in missing if overlap(one.pane, pane) > 0.5]
+        frames = np.arange(piece.start, piece.stop)
+        is_open = np.all([(frames < start) | (frames >= stop) for start, stop in [(0, 0), *taken]], axis=0)
+        for start, stop in (
+            piece.start + np.flatnonzero(np.diff(is_open, prepend=False, append=False)).reshape(-1, 2)
+        ).tolist():
+            if stop - start > 2:
+                missing.append(
+                    Event(
+                        range(start, stop),
+                        Status.MISSING,
+                        why="no source was found for this part of the split screen",
+                        pane=pane,
+                    )
+                )
+    return missing
+
+
+def _on_tracks(events: list[Event]) -> list[Event]:
+    stops: list[int] = []
+    placed = []
+    for event in sorted(events, key=lambda one: (one.frames.start, round(one.pane.top, 1), one.pane.left)):
+        track = next(track for track in itertools.count() if track == len(stops) or stops[track] <= event.frames.start)
+        follows = stops[track : track + 1] == [event.frames.start]
+        stops[track : track + 1] = [event.frames.stop]
+        placed.append(dataclasses.replace(event, track=track, dissolve_frames=event.dissolve_frames * follows))
+    return placed
+
+
+def _missing(frames: range, scan: Scan) -> Event:
+    marks = scan.marks(np.array(frames))
+    if (marks & Mark.BLANK.value).all():
+        why = "it is blank"
+    elif (marks & (Mark.BLANK | Mark.CARD | Mark.BARS).value > 0).mean() > 0.7:
+        why = "it is a title, bars or blank"
+    else:
+        why = "no source was found in the library"
+    return Event(frames, Status.MISSING, why=why, pane=WHOLE_PICTURE)

@@ -1,0 +1,153 @@
+"""Growing one frame's match into the whole run of frames that goes with it."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+
+from segue.arrays import Array, Floats, Integers
+from segue.sources.comparison import Comparison
+from segue.sources.fitting import Fit, fit_line, spread
+from segue.sources.lines import Line, rough_lines
+from segue.sources.placement import Placement, edges, register
+from segue.sources.verdict import Verdict, judge
+
+_FIRST_SECONDS, _SEARCH_SECONDS = 0.5, 4
+_MOST_MISFIT = 0.6
+_CORE_FRAMES, _REGISTERED_FRAMES = 48, 4
+_ROUNDS = 5
+_FIRST_BLOCK, _LONGEST_BLOCK = 24, 384
+_CHOICES = np.array([[0], [-1], [1], [-3], [3]])
+LEAST_FRAMES = 3
+
+
+@dataclass(frozen=True)
+class Trace:
+    comparison: Comparison
+    extent: range
+    core: Integers
+    """Some of its frames, in which the source is neither faded nor mixed."""
+    fit: Fit
+    verdict: Verdict
+
+    @property
+    def line(self) -> Line:
+        return self.fit.line
+
+    @property
+    def media_id(self) -> str:
+        return self.comparison.media_id
+
+    @property
+    def placement(self) -> Placement:
+        return self.comparison.registration.placement
+
+
+def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range, guesses: list[Line]) -> Trace | None:
+    """From a frame that looks like a source frame, and no further than `bounds`."""
+    line = _first_line(comparison, frame, source_frame, bounds)
+    settled: Trace | None = None
+    is_steady = False
+    for number in range(_ROUNDS):
+        extent, core = _walk(comparison, line, frame, bounds)
+        if len(extent) < LEAST_FRAMES:
+            break
+        if settled and is_steady and extent == settled.extent:
+            break
+        comparison = _registered(comparison, line, core)
+        ends = line.at(np.array([extent.start, extent.stop]))
+        reach = comparison.rushes.sources[comparison.media_id].info.clock.frames_in(_SEARCH_SECONDS)
+        within = range(max(ends.min() - reach, 0), min(ends.max() + reach, comparison.source_length))
+        is_short = len(within) < 8 * reach
+        if not (fit := fit_line(comparison, core, extent, [line, *guesses], within if is_short else range(0))):
+            break
+        is_steady = np.abs(fit.line.at(core) - line.at(core)).mean() < 0.5
+        line, settled = fit.line, Trace(comparison, extent, core, fit, judge(comparison, core, fit))
+        if number and settled.verdict.is_hopeless:
+            break
+    return settled
+
+
+def refitted(trace: Trace, within: range = range(0)) -> Trace:
+    """On the best line near its own, or anywhere in those source frames."""
+    fit = fit_line(trace.comparison, trace.core, trace.extent, [trace.line], within)
+    return dataclasses.replace(trace, fit=fit, verdict=judge(trace.comparison, trace.core, fit)) if fit else trace
+
+
+def _first_line(comparison: Comparison, frame: int, source_frame: int, bounds: range) -> Line:
+    scan, step = comparison.scan, comparison.normal_step
+    reach, shot = scan.clock.frames_in(_FIRST_SECONDS), scan.between_cuts(frame)
+    shot = shot if len(shot) > LEAST_FRAMES else bounds
+    frames = np.arange(max(frame - reach, shot.start, bounds.start), min(frame + reach + 1, shot.stop, bounds.stop))
+    first = max(source_frame - round(4 * reach * step), 0)
+    seen = comparison.seen(frames)
+    misfits = comparison.misfits(
+        seen, np.arange(first, min(source_frame + round(4 * reach * step) + 1, comparison.source_length))
+    )
+    least, place = misfits.min(axis=1), frame - int(frames[0])
+    changes = np.square(np.diff(edges(seen.cells), axis=0) * edges(seen.masks.all(axis=0))).mean(axis=1)
+    beside = np.maximum(np.r_[0, changes[:-1]], np.r_[changes[1:], 0])
+    jumps = np.r_[False, changes > 6 * np.maximum(beside, np.quantile(np.r_[changes, 0], 0.8)) + 1]
+    runs = np.cumsum(jumps | np.diff(least > max(3 * least[place], 0.3), prepend=False))
+    own = runs == runs[place]
+    costs = np.log(misfits[own] - least[own, None] + 0.5 * np.median(least[own]) + 1e-4)
+    return rough_lines(costs, frames[own], first, step, 1)[0]
+
+
+def _registered(comparison: Comparison, line: Line, core: Integers) -> Comparison:
+    scan, frames = comparison.scan, spread(core, _REGISTERED_FRAMES)
+    signatures = comparison.rushes.signatures(comparison.media_id, line.at(frames))
+    registration = register(comparison.registration.placement, scan.lumas(frames), scan.hidden(frames), signatures, 2)
+    return dataclasses.replace(comparison, registration=registration) if registration else comparison
+
+
+def _walk(comparison: Comparison, line: Line, frame: int, bounds: range) -> tuple[range, Integers]:
+    """The frames around this one that keep to the line, and a core of them."""
+    back, on = (
+        _walk_one_way(comparison, line, range(frame, stop, way))
+        for stop, way in ((bounds.start - 1, -1), (bounds.stop, 1))
+    )
+    extent = range(frame - max(back.shape[1] - 1, 0), frame + on.shape[1])
+    misfits, gains = np.hstack([back[:, :0:-1], on])
+    if len(extent) < LEAST_FRAMES:
+        return extent, np.array(extent)
+    is_pure = (misfits <= 2.5 * np.quantile(misfits, 0.35) + 0.002) & (gains > 0.5 * np.quantile(gains, 0.9))
+    core = extent.start + np.flatnonzero(is_pure)
+    return extent, spread(core if len(core) >= LEAST_FRAMES else np.array(extent), _CORE_FRAMES)
+
+
+def _walk_one_way(comparison: Comparison, line: Line, frames: range) -> Floats:
+    """The misfits and gains of those frames, up to the first that shows something else."""
+    kept: list[Array] = []
+    start, block = 0, _FIRST_BLOCK
+    while start < len(frames):
+        lead = min(start, 4)
+        some = np.array(frames[start - lead : start + block + 4])
+        choices = line.at(some) + _CHOICES * max(round(abs(line.step) / 2), 1)
+        likeness = comparison.likeness(comparison.seen(some), choices)
+        misfits = likeness.misfit[:3].min(axis=0)
+        is_lost = (misfits > _MOST_MISFIT) | (likeness.misfit[0] == 1)
+        stops = is_lost | _jumps(misfits, likeness.residue) | _drifts(misfits, likeness.misfit[3:].min(axis=0))
+        stops[0] = is_lost[0]
+        count = min(int(np.append(stops[lead:], True).argmax()), block)
+        kept.append(np.stack([misfits, likeness.gain[0]])[:, lead : lead + count])
+        if count < block:
+            break
+        start, block = start + block, min(2 * block, _LONGEST_BLOCK)
+    return np.hstack(kept)
+
+
+def _jumps(misfits: Floats, residue: Floats) -> Array:
+    """Where the video changes and the source does not, for good: a cut, even to the same set-up."""
+    changes = np.r_[0, np.square(np.diff(residue, axis=0)).sum(axis=1)]
+    before = np.maximum(np.r_[misfits[0], misfits[:-1]], np.r_[misfits[0], misfits[0], misfits][: len(misfits)])
+    after = np.minimum.reduce([np.r_[misfits[lag:], [misfits[-1]] * lag][: len(misfits)] for lag in range(3)])
+    earlier = np.maximum(np.r_[0, changes[:-1]], np.r_[0, 0, changes][: len(changes)])
+    is_sudden = changes > 3 * np.minimum(earlier, np.r_[changes[1:], 0]) + 5e-4
+    return is_sudden & (after > 1.5 * before + 0.001) & (after - before > 0.4 * changes)
+
+
+def _drifts(misfits: Floats, further: Floats) -> Array:
+    """Where frames off the line begin to fit better than those on it, as when the speed changes."""
+    is_off = misfits > 1.5 * further + 0.002
+    return is_off & np.r_[is_off[1:], False] & np.r_[is_off, False, False][2:]

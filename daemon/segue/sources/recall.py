@@ -1,0 +1,142 @@
+"""Where in the library each view may be from, by its descriptor and by its signature.
+
+This is the only step that looks at every source, and it reads a few hundred bytes for each second of them.
+"""
+
+import contextlib
+import uuid
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.analysis.frames import shrink
+from segue.analysis.record import SIGNATURE_SIZE, sample_step
+from segue.arrays import Array, Floats
+from segue.library.arrayfile import CHUNK_ROWS, ArrayReader
+from segue.sources.gists import prints
+from segue.sources.panes import part_of
+from segue.sources.scan import Scan
+from segue.sources.spans import Source
+
+_BY_DESCRIPTOR, _BY_PRINT = 96, 12
+# Prints are ranked in runs, of which one from each counts.
+_PRINT_RUN = 8
+_BATCH_SCORES = 8_000_000
+_EDITION = "prints-1"
+
+
+class Place(NamedTuple):
+    media_id: str
+    frames: range
+
+
+class _Rows(NamedTuple):
+    """One source's vectors, in runs of equal length, and the frames that each run stands for."""
+
+    vectors: Array
+    ranges: Array
+
+
+class Recalled:
+    def __init__(self, scan: Scan, sources: list[Source], cache: Path) -> None:
+        self._ids = [source.media_id for source in sources]
+        pictures = [part_of(scan.lumas(np.array([view.frame]))[0], view.pane) for view in scan.views]
+        signatures = np.stack([shrink(picture, SIGNATURE_SIZE) for picture in pictures])
+        self._described = _Best(scan.embeddings[None], _BY_DESCRIPTOR)
+        self._printed = _Best(np.stack([prints(signatures), prints(signatures[..., ::-1])]), _BY_PRINT)
+        for number, source in enumerate(sources):
+            for best, rows in zip((self._described, self._printed), _kept_rows(source, cache), strict=True):
+                best.add(number, rows)
+
+    def places(self, view: int, share: float) -> list[Place]:
+        """That share of those recalled."""
+        rankings = (best.ranked(view) for best in (self._described, self._printed))
+        rows = [
+            row
+            for ranked, most in zip(rankings, (_BY_DESCRIPTOR, _BY_PRINT), strict=True)
+            for row in ranked[: round(share * most)]
+        ]
+        return [Place(self._ids[number], range(start, stop)) for number, start, stop in rows]
+
+
+class _Best:
+    """The runs that are most like each query, in any of its forms."""
+
+    def __init__(self, queries: Floats, count: int) -> None:
+        self._queries, self._count = queries, count
+        self._scores = np.empty((queries.shape[1], 0), np.float32)
+        self._places = np.empty((queries.shape[1], 0, 3), np.int32)
+        self._waiting: list[tuple[Array, Array]] = []
+        self._waiting_rows = 0
+
+    def add(self, number: int, rows: _Rows) -> None:
+        at_once = max(_BATCH_SCORES // (len(self._scores) * len(self._queries) * rows.vectors.shape[1]), self._count)
+        for start in range(0, len(rows.ranges), at_once):
+            part = np.s_[start : start + at_once]
+            self._waiting.append((rows.vectors[part], np.insert(rows.ranges[part], 0, number, axis=1)))
+            self._waiting_rows += len(rows.ranges[part])
+            if self._waiting_rows >= at_once:
+                self._rank()
+
+    def ranked(self, query: int) -> list[list[int]]:
+        self._rank()
+        return self._places[query, np.argsort(-self._scores[query])].tolist()
+
+    def _rank(self) -> None:
+        if not self._waiting:
+            return
+        vectors, places = map(np.concatenate, zip(*self._waiting, strict=True))
+        self._waiting, self._waiting_rows = [], 0
+        by_step = np.ascontiguousarray(vectors.swapaxes(0, 1)).astype(np.float32)
+        new = np.maximum.reduce([form @ step.T for form in self._queries for step in by_step])
+        scores, known = np.hstack([self._scores, new]), self._scores.shape[1]
+        kept = np.argpartition(-scores, min(self._count, scores.shape[1]) - 1, axis=1)[:, : self._count]
+        chosen = places[np.maximum(kept - known, 0)]
+        queries, ranks = np.nonzero(kept < known)
+        chosen[queries, ranks] = self._places[queries, kept[queries, ranks]]
+        self._scores, self._places = np.take_along_axis(scores, kept, axis=1), chosen
+
+
+def _kept_rows(source: Source, cache: Path) -> Iterable[_Rows]:
+    path, stat = cache / f"{source.media_id}.prints.npz", source.arrays.stat()
+    edition = f"{_EDITION} {stat.st_size} {stat.st_mtime_ns}"
+    # A damaged ZIP or NumPy header can raise nearly anything.
+    with contextlib.suppress(Exception), path.open("rb") as file, np.load(file) as kept:
+        if kept["edition"] == edition:
+            return _Rows(kept["arr_0"], kept["arr_1"]), _Rows(kept["arr_2"], kept["arr_3"])
+    with ArrayReader(source.arrays) as record:
+        described, printed = _described_rows(record, source), _printed_rows(record, source)
+    draft = path.with_suffix(f".{uuid.uuid4().hex}.npz")
+    with contextlib.suppress(OSError):  # a full disk only costs the time to make them again
+        np.savez(draft, *described, *printed, edition=edition)
+        draft.replace(path)
+    draft.unlink(missing_ok=True)
+    return described, printed
+
+
+def _described_rows(record: ArrayReader, source: Source) -> _Rows:
+    """A moment stands for the frames from the one before it to the one after, within its shot."""
+    moments, edges = record.rows("moment_frames"), np.append(record.rows("shot_starts"), source.info.frames)
+    shots, around = np.searchsorted(edges, moments, "right"), np.r_[0, moments, source.info.frames]
+    ranges = np.c_[np.maximum(around[:-2], edges[shots - 1]), np.minimum(around[2:], edges[shots])]
+    return _Rows(_packed(record.rows("embeddings") * 3)[:, None], ranges.astype(np.int32))
+
+
+def _printed_rows(record: ArrayReader, source: Source) -> _Rows:
+    step, frames = sample_step(source.info.clock), source.info.frames
+    vectors = np.concatenate([_packed(2 * prints(chunk)) for chunk in _sampled(record, step, frames)])
+    vectors = np.pad(vectors, ((0, -len(vectors) % _PRINT_RUN), (0, 0)), "edge")
+    starts = np.arange(0, frames, step * _PRINT_RUN)
+    ranges = np.c_[np.maximum(starts - step, 0), np.minimum(starts + step * _PRINT_RUN, frames)]
+    return _Rows(vectors.reshape(len(starts), _PRINT_RUN, -1), ranges.astype(np.int32))
+
+
+def _sampled(record: ArrayReader, step: int, frames: int) -> Iterator[Array]:
+    for start in range(0, frames, step * CHUNK_ROWS):
+        yield record.rows("signatures", start, start + step * CHUNK_ROWS)[::step]
+
+
+def _packed(vectors: Floats) -> Array:
+    return np.round(127 * vectors).clip(-127, 127).astype(np.int8)

@@ -1,0 +1,62 @@
+"""What is kept of a video for tracing it: every frame, small, and descriptors of a few."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.analysis.geometry import Region
+from segue.analysis.record import Mark, Record, sample_step
+from segue.arrays import Array, Bytes, Integers
+from segue.media.info import MediaInfo
+
+
+class View(NamedTuple):
+    """One picture in one frame."""
+
+    frame: int
+    pane: Region
+    is_part: bool
+    """Of a split screen, or of what looks like one."""
+    number: int
+    """The row of its embedding, or of the nearest."""
+
+
+class Scan:
+    def __init__(self, record: Record, info: MediaInfo) -> None:
+        self._record, self.clock, self.aspect = record, info.clock, info.width / info.height
+        self._marks, first = record.rows("marks"), int(record.rows("first")[0])
+        self.frames = range(first, first + len(self._marks))
+        self.embeddings = record.rows("embeddings").astype(np.float32)
+        self.views = [
+            View(int(frame), Region(*pane), bool(is_part), number)
+            for number, (frame, is_part, *pane) in enumerate(record.rows("views").tolist())
+        ]
+        self._cuts = np.unique([first, *(first + np.flatnonzero(self._marks & Mark.CUT.value)), self.frames.stop])
+
+    def lumas(self, frames: Integers) -> Bytes:
+        return rows_at(self._record, "signatures", frames - self.frames.start)
+
+    def hidden(self, frames: Integers) -> Bytes:
+        """1 under the burn-ins of the samples on either side of each frame, but for any that lies past a cut."""
+        step, first = sample_step(self.clock), self.frames.start
+        before = frames - (frames - first) % step
+        either = np.stack(
+            [before, np.where((before < frames) & (before + step < self.frames.stop), before + step, before)]
+        )
+        is_own = np.searchsorted(self._cuts, either, "right") == np.searchsorted(self._cuts, frames, "right")
+        samples = (np.where(is_own, either, either[::-1]) - first) // step
+        return rows_at(self._record, "hidden", samples[0]) | rows_at(self._record, "hidden", samples[1])
+
+    def marks(self, frames: Integers | int) -> Array:
+        return self._marks[frames - self.frames.start]
+
+    def between_cuts(self, frame: int) -> range:
+        place = np.searchsorted(self._cuts, frame, "right")
+        return range(*self._cuts[place - 1 : place + 1].tolist())
+
+
+def rows_at(record: Record, name: str, rows: Integers) -> Array:
+    """Reads little more than those rows, however far apart they lie."""
+    wanted, places = np.unique(rows, return_inverse=True)
+    runs = np.split(wanted, np.flatnonzero(np.diff(wanted) > 16) + 1)
+    return np.concatenate([record.rows(name, int(run[0]), int(run[-1]) + 1)[run - run[0]] for run in runs])[places]

@@ -1,0 +1,95 @@
+"""Making a video's scan."""
+
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from segue.analysis.burn_ins import Overlays, find_overlays
+from segue.analysis.cards import is_card
+from segue.analysis.edits import marked_blocks
+from segue.analysis.frames import Frame, Sample, sample_renderer, shrink, shrink_to_area
+from segue.analysis.letterbox import Crop
+from segue.analysis.networks import Networks
+from segue.analysis.painting import painted_out
+from segue.analysis.record import SIGNATURE_SIZE, Mark, sample_step
+from segue.analysis.signatures import contrast, structure
+from segue.arrays import Array, Bytes
+from segue.library.arrayfile import ArrayWriter
+from segue.media.video import Video
+from segue.sources.methods import Report
+from segue.sources.panes import find_panes, part_of
+
+# A quarter of the frame then has four pixels for each cell of its source's signature.
+_LUMA_PIXELS = 128 * 72
+_PANE_PIXELS = 320 * 180
+_TINY_SIZE = (64, 36)
+_SAMPLES_A_VIEW = 3
+_MOST_PANES = 9
+_NO_PICTURE = (Mark.BLANK | Mark.BARS).value
+
+
+def write_scan(video: Video, frames: range | None, path: Path, networks: Networks, report: Report) -> None:
+    wanted = frames or range(video.declared_frames)
+    with ArrayWriter(path) as writer:
+        writer.append("first", np.array([wanted.start]))
+        for block, marks in marked_blocks(_frames(video, frames, writer), video.clock):
+            for name, rows in _described(block, marks, networks).items():
+                writer.append(name, rows)
+            report(min((block[-1].number - wanted.start) / max(len(wanted), 1), 1))
+
+
+def _frames(video: Video, wanted: range | None, writer: ArrayWriter) -> Iterator[Frame]:
+    renderer, step = sample_renderer(video.geometry), sample_step(video.clock)
+    first = wanted.start if wanted else 0
+    for picture in video.pictures_from(first) if wanted else video.pictures():
+        if wanted and picture.frames.start >= wanted.stop:
+            return
+        rgb = renderer.rgb(picture.decoded)
+        luma = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+        small = shrink_to_area(luma, _LUMA_PIXELS)
+        tiny, signature = shrink(np.ascontiguousarray(rgb[::2, ::2]), _TINY_SIZE), shrink(small, SIGNATURE_SIZE)
+        for number in picture.frames:
+            if not wanted or number in wanted:
+                writer.append("signatures", small[None])
+                sample = None if (number - first) % step else Sample(rgb, luma, Crop())
+                yield Frame(number, tiny, signature, structure(signature), sample)
+
+
+def _described(block: list[Frame], marks: Bytes, networks: Networks) -> dict[str, Array]:
+    samples = {place: frame.sample for place, frame in enumerate(block) if frame.sample}
+    overlays = {place: find_overlays(sample.rgb) for place, sample in samples.items()}
+    views, pictures, marks = [], [], marks.copy()
+    for run in _runs(list(samples), marks):
+        lumas = np.stack([shrink_to_area(samples[place].luma, _PANE_PIXELS) for place in run])
+        for piece in np.array_split(np.arange(len(run)), -(-len(run) // _SAMPLES_A_VIEW)):
+            places = [run[one] for one in piece]
+            place = max(places, key=lambda one: (not marks[one] & Mark.BLEND, contrast(block[one].structure)))
+            painted = painted_out(samples[place].rgb, overlays[place].hidden)
+            whole, panes = find_panes(lumas[max(piece[0] - 1, 0) : piece[-1] + 2])
+            if is_card(painted, overlays[place]):
+                marks[places[0] : places[-1] + 1] |= Mark.CARD.value
+                continue
+            for pane in [whole, *panes] if 1 < len(panes) <= _MOST_PANES else [whole]:
+                views.append((block[place].number, pane is not whole, *pane))
+                pictures.append(part_of(painted, pane))
+    return {
+        "marks": marks,
+        "hidden": np.array([_hidden(overlays[place], sample) for place, sample in samples.items()]),
+        "views": np.array(views, np.float64),
+        "embeddings": np.array(networks.embed(pictures), np.float16),
+    }
+
+
+def _runs(places: list[int], marks: Bytes) -> list[list[int]]:
+    """Those that show a picture, parted wherever a cut or a blank lies between them."""
+    breaks = np.cumsum((marks & (Mark.CUT.value | _NO_PICTURE)) > 0)
+    shown = [place for place in places if not marks[place] & _NO_PICTURE]
+    return [list(run) for _, run in itertools.groupby(shown, breaks.__getitem__)]
+
+
+def _hidden(overlays: Overlays, sample: Sample) -> Bytes:
+    hidden = np.zeros_like(sample.luma) if overlays.hidden is None else 255 * overlays.hidden.view(np.uint8)
+    return (shrink_to_area(hidden, _LUMA_PIXELS) > 30).view(np.uint8)

@@ -1,0 +1,38 @@
+"""Segue's own way of tracing a video: recall, one frame's match, and from that the whole shot, to the frame."""
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from segue.library.arrayfile import ArrayReader
+from segue.media.info import MediaInfo
+from segue.media.video import Video
+from segue.sources.events import events_of
+from segue.sources.methods import Report
+from segue.sources.recall import Recalled
+from segue.sources.rushes import Rushes
+from segue.sources.scan import Scan
+from segue.sources.search import Search
+from segue.sources.spans import Event, Source
+
+if TYPE_CHECKING:
+    from segue.analysis.networks import Networks
+
+
+class Tracing:
+    maker = "tracing-1"
+
+    def scan(self, video: Path, frames: range | None, scan: Path, networks: "Networks", report: Report) -> MediaInfo:
+        from segue.sources.scanning import write_scan  # it loads torch, which tracing does not need
+
+        with Video(video) as opened:
+            write_scan(opened, frames, scan, networks, report)
+            info = opened.info()
+            return dataclasses.replace(info, frames=opened.declared_frames, defect="") if frames else info
+
+    def trace(self, scan: Path, info: MediaInfo, sources: list[Source], cache: Path, report: Report) -> list[Event]:
+        with ArrayReader(scan) as record, Rushes(sources) as rushes:
+            scanned = Scan(record, info)
+            if not scanned.views:
+                return events_of([], scanned)
+            return events_of(Search(scanned, rushes, Recalled(scanned, sources, cache)).run(report), scanned)
