@@ -74,7 +74,8 @@ def test_uninstall_undoes_exactly_what_install_did(user, tmp_path, system, scrip
     assert tree(tmp_path) == before
     assert planned == install(home, account, is_dry_run=False) == install(home, account, is_dry_run=False)
     assert sorted(path.stem for path in (user / scripts / "Utility/Segue").iterdir()) == [
-        *("Clear Segue Markers", "Find Match", "Find Match (free edition)", "Index Bins", "Mark Timeline")
+        *("Clear Segue Markers", "Find Match", "Find Match (free edition)", "Find Source"),
+        *("Find Source (free edition)", "Index Bins", "Mark Timeline"),
     ]
     assert account.adobe_installer.with_suffix(".list").read_text() == "Segue\n"
     assert "manifest.json" in zipfile.ZipFile(home.bridges / "Segue.ccx").namelist()

@@ -5,15 +5,16 @@ const KEY_MILLISECONDS = 20 * 60 * 1000;
 
 const keys = new Map();
 
-/** The address carries a ticket that is good once. The token that it buys lasts as long as this tab. */
+/** The address carries a ticket that is good once. The token that it buys lasts as long as this tab. Gives the reference that it names. */
 export async function signIn() {
-  const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket");
+  const { ticket, reference } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   history.replaceState(null, "", "/");
   if (ticket || !sessionStorage.token) {
     const answer = await (await fetch("/ticket", { method: "POST", body: JSON.stringify({ ticket }) })).json();
     if (!answer.token && !sessionStorage.token) throw new Error(answer.message);
     sessionStorage.token = answer.token ?? sessionStorage.token;
   }
+  return reference;
 }
 
 export function call(method, request = {}, { signal, onProgress, onDraft } = {}) {
@@ -56,6 +57,9 @@ export async function fetchPicture(picture, positions, playback, signal) {
   signal?.throwIfAborted();
   return { blob, header: (name) => response.headers.get(`Segue-${name}`) };
 }
+
+/** Bytes as JSON carries them. */
+export const blobOf = (base64, type) => new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], { type });
 
 /** Shows a blob in an image or a video, and lets go of the last. */
 export function showBlob(target, blob) {

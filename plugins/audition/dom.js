@@ -10,6 +10,8 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+export const download = (blob, name) => element("a", { href: URL.createObjectURL(blob), download: name }).click();
+
 export const fileName = (path) => path.split(/[\\/]/).pop();
 
 /** Explorer's "Copy as path" puts it in quotes. */

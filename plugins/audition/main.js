@@ -1,5 +1,6 @@
-// The three views, the keys, and following the daemon.
+// The four views, the keys, and following the daemon.
 import * as choices from "./choices.js";
+import * as comparison from "./comparison.js";
 import * as cuts from "./cuts.js";
 import { call, signIn } from "./daemon.js";
 import { $, guarded, latestOnly, say, typedPath } from "./dom.js";
@@ -8,6 +9,7 @@ import * as player from "./player.js";
 import * as region from "./region.js";
 import * as searches from "./searches.js";
 import * as sending from "./sending.js";
+import * as sources from "./sources.js";
 
 const placeholder = (label, note) => ({ rows: [], choices: choices.PLAIN, label, note });
 
@@ -23,9 +25,10 @@ async function showView(name) {
   document.body.dataset.view = name;
   for (const button of document.querySelectorAll("nav button")) button.ariaPressed = button.dataset.view === name;
   showState();
-  if (name === "library") {
+  comparison.play(name === "sources");
+  if (name === "library" || name === "sources") {
     player.shuttle(0);
-    return library.browse();
+    return name === "library" ? library.browse() : sources.refresh();
   }
   const shown = results[name] ?? placeholder("Best pairs", "Searching…");
   $("#subject").textContent = shown.label;
@@ -96,19 +99,32 @@ async function showAudition(audition) {
 }
 
 function showState() {
-  const progress = searching.audition?.progress ?? searching.pairs?.progress ?? daemon.work.at(-1);
+  const progress = searching.audition?.progress ?? searching.pairs?.progress ?? searching.sources?.progress ?? daemon.work.at(-1);
   $("#work").hidden = !progress;
   $("#work span").textContent = progress ? `${progress.stage} ${progress.activity}` : "";
   $("#work progress").value = progress?.fraction ?? 0;
   $("#refining").hidden = !(view() === "audition" && searching.audition?.isRefining && choices.wantsExact());
-  const isCurrent = view() === "audition" && daemon.listening && results.audition.audition?.id === daemon.audition.id;
-  sending.offer(isCurrent ? daemon.audition.id : undefined, daemon.can_place);
+  const isCurrent = view() === "audition" && daemon.listening && results.audition.audition?.id === daemon.audition?.id;
+  sending.offer(isCurrent ? daemon.audition?.id : undefined, daemon.can_place);
+  sources.offerSending(daemon.listening ? daemon.finding?.id : undefined, daemon.can_place);
+}
+
+async function conform(path) {
+  const state = (searching.sources = {});
+  try {
+    await sources.conform(path, (progress) => ((state.progress = progress), showState()));
+  } finally {
+    if (searching.sources === state) searching.sources = null;
+    showState();
+  }
 }
 
 function follow(before) {
   const hasChanged = (field) => JSON.stringify(before[field]) !== JSON.stringify(daemon[field]);
   // Other changes to the audition are the answers to this page's own calls.
-  const isNew = before.audition?.id !== daemon.audition?.id;
+  const idOf = ({ audition, finding }) => (audition ?? finding)?.id;
+  // A page that was opened at a reference stays there, whatever was last searched.
+  const isNew = Boolean(idOf(daemon)) && idOf(before) !== idOf(daemon) && !(view() === "sources" && !before.revision);
   if (before.libraries && before.libraries.current !== daemon.libraries.current) return location.reload();
   if (hasChanged("libraries")) library.offerLibraries(daemon.libraries);
   if (hasChanged("kinds")) choices.offerKinds(daemon.kinds);
@@ -117,20 +133,33 @@ function follow(before) {
   if (hasChanged("media")) results.pairs = null;
   $("#watched").textContent = daemon.watched_folder;
   showState();
-  if (isNew) return showAudition(daemon.audition);
+  if (isNew && daemon.audition) return showAudition(daemon.audition);
+  if (isNew) return sources.choose(daemon.finding.id, daemon.finding), showView("sources");
   if (hasChanged("media") && view() === "library") return showView("library");
   // Once the project's clips are in, the list that lacked them is out of date.
   const isLacking = view() === "audition" && results.audition.audition?.unindexed && !searching.audition;
   if (isLacking && before.work.length && !daemon.work.length) return searchAgain();
 }
 
-const VIEW_KEYS = { 1: () => showView("audition"), 2: () => showView("library"), 3: () => showView("pairs") };
+const VIEW_KEYS = { 1: () => showView("audition"), 2: () => showView("library"), 3: () => showView("pairs"), 4: () => showView("sources") };
 const LIBRARY_KEYS = {
   arrowleft: (event) => library.step(event.shiftKey ? -10 : -1),
   arrowright: (event) => library.step(event.shiftKey ? 10 : 1),
   arrowup: () => library.move(-1),
   arrowdown: () => library.move(1),
   enter: () => findFrom(library.position()),
+};
+const SOURCE_KEYS = {
+  arrowup: () => sources.move(-1),
+  arrowdown: () => sources.move(1),
+  arrowleft: () => comparison.step(-1),
+  arrowright: () => comparison.step(1),
+  home: () => comparison.step(-Infinity),
+  end: () => comparison.step(Infinity),
+  " ": () => comparison.play(),
+  d: comparison.toggleDifference,
+  a: (event) => sources.nextChoice(event.shiftKey ? -1 : 1),
+  s: () => sources.send(false),
 };
 const CUT_KEYS = {
   arrowup: () => cuts.move(-1),
@@ -158,7 +187,7 @@ document.onkeydown = (event) => {
   const isTyping = event.target.matches("input:not([type=range], [type=checkbox]), select");
   // A control that was reached with Tab keeps its own keys.
   const isPressing = event.target.matches("button, summary, [type=checkbox]") && [" ", "Enter"].includes(event.key);
-  const action = { ...VIEW_KEYS, ...(view() === "library" ? LIBRARY_KEYS : CUT_KEYS) }[event.key.toLowerCase()];
+  const action = { ...VIEW_KEYS, ...({ library: LIBRARY_KEYS, sources: SOURCE_KEYS }[view()] ?? CUT_KEYS) }[event.key.toLowerCase()];
   if (!action || isTyping || isPressing || event.metaKey || (event.ctrlKey && !event.altKey)) return;
   event.preventDefault();
   guarded(action)(event);
@@ -172,11 +201,13 @@ $("#library-kind").onchange = ({ target }) => target.blur();
 $("#scrubber button").onclick = guarded(LIBRARY_KEYS.enter);
 $("#from-file").onclick = guarded(() => $("#add").reportValidity() && findFrom({ path: typedPath($("#add input")) }));
 $("#index-project").onclick = guarded(async () => say((await call("QueueIndex", { audition: results.audition.audition.id })).summary));
+$("#conform").onsubmit = guarded((event) => (event.preventDefault(), document.activeElement.blur(), conform(typedPath($("#conform input")))));
 window.onhashchange = () => location.reload();
 
 guarded(async () => {
-  await signIn();
+  const reference = await signIn();
   document.body.dataset.view = "library";
+  if (reference) sources.choose(reference), guarded(showView)("sources");
   for (;;) {
     const before = daemon;
     daemon = await call("Watch", { revision: before.revision, from_page: true });

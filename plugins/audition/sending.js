@@ -1,7 +1,7 @@
 // Where keepers go: to the Resolve script that is listening, or into a file.
 import * as cuts from "./cuts.js";
-import { call } from "./daemon.js";
-import { $, element, guarded, say } from "./dom.js";
+import { blobOf, call } from "./daemon.js";
+import { $, download, guarded, say } from "./dom.js";
 
 const placed = new Set();
 let bridge = {};
@@ -30,8 +30,7 @@ export async function send(place) {
 async function save() {
   await cuts.settled();
   const { otio } = await call("Export", { cuts: [...cuts.keepers.values()].map((one) => one.cut) });
-  const href = URL.createObjectURL(new Blob([Uint8Array.from(atob(otio), (letter) => letter.charCodeAt(0))]));
-  element("a", { href, download: "Segue keepers.otio" }).click();
+  download(blobOf(otio), "Segue keepers.otio");
 }
 
 function showButtons() {

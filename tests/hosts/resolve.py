@@ -23,9 +23,9 @@ class Menu:
             record.perform(step)
 
     def choose(self, title, app):
-        if title == "Lua":
+        if title == "Lua" or title.endswith("(free edition)"):
             sandbox = Sandbox(app, self._folder / "Fusion.prefs")
-            shown = sandbox.run(self._folder / "Find Match (free edition).lua")
+            shown = sandbox.run(self._folder / f"{title.replace('Lua', 'Find Match (free edition)')}.lua")
             assert not sandbox.preferences
             return shown
         runpy.run_path(str(self._folder / f"{title}.py"), app.script_globals())

@@ -120,7 +120,7 @@ def test_a_key_opens_only_its_own_media_and_runs_out(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "path", ["/media/frame/{id}/0", "/media/frame/{id}.9999999999.0/0", "/..%2fresolve%2ffind_match.lua"]
+    "path", ["/media/frame/{id}/0", "/media/frame/{id}.9999999999.0/0", "/..%2fresolve%2ffind.lua"]
 )
 def test_nothing_is_served_without_a_key(suite, cut, path):
     assert fetch(suite, path.format(id=cut[0].partition(".")[0])).status in (403, 404)

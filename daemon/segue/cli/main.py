@@ -1,19 +1,18 @@
 """The `segue` command. It exits with 0 for success, 1 when some of the work failed, and 2 for a wrong call."""
 
-import contextlib
 import functools
 import io
 import json
 import sys
 import webbrowser
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from segue import __version__
-from segue.cli import report, setup, share, storage
+from segue.cli import conform, report, setup, share, storage
 from segue.cli.client import connect, stop_daemon
 from segue.cli.demo import run_demo
 from segue.cli.exports import Destinations
@@ -31,7 +30,7 @@ from segue.cli.options import (
     search_options,
     within_option,
 )
-from segue.cli.progress import progress_display
+from segue.cli.running import show, stream
 from segue.errors import SegueError, WrongCallError
 from segue.home import Home
 from segue.v1 import segue_pb2 as api
@@ -54,6 +53,7 @@ for command in (
     storage.forget,
     storage.library,
     share.share,
+    conform.conform,
 ):
     segue.add_command(command)
 
@@ -68,8 +68,8 @@ def index(paths: tuple[Path, ...], watch: bool, cluster: str, people: str, as_js
     """Analyse files and folders, so that they can be searched."""
     request = api.IndexRequest(paths=map(str, paths), cluster=cluster, watch=watch, people=people)
     asides = ["What lands there from now on is indexed by itself. `segue bins` lists what is watched."] * watch
-    result = _stream("Index", request)
-    return _show(result, report.print_index, as_json, [*result.warning.splitlines(), *asides])
+    result = stream("Index", request)
+    return show(result, report.print_index, as_json, [*result.warning.splitlines(), *asides])
 
 
 @segue.command()
@@ -77,7 +77,7 @@ def index(paths: tuple[Path, ...], watch: bool, cluster: str, people: str, as_js
 @json_option
 def shots(file: Path, as_json: bool) -> int:
     """List a file's shots."""
-    return _show(_stream("Shots", api.ShotsRequest(path=str(file))), report.print_shots, as_json)
+    return show(stream("Shots", api.ShotsRequest(path=str(file))), report.print_shots, as_json)
 
 
 @segue.command()
@@ -170,9 +170,9 @@ def mark(
     request = api.MarkRequest(
         path=str(timeline), rate=rate, within=map(str, within), options=options, alternatives=alternatives
     )
-    result = _stream("Mark", request)
+    result = stream("Mark", request)
     saved = destinations.save(api.Exports(otio=result.otio))
-    return _show(result, report.print_mark, as_json, saved)
+    return show(result, report.print_mark, as_json, saved)
 
 
 @segue.command()
@@ -213,19 +213,6 @@ def demo(as_json: bool) -> int:
     return 0
 
 
-def _stream(method: str, request: Any, print_draft: Callable[[Any], None] | None = None) -> Any:
-    client, printers = connect(Home.of_user()), [print_draft] if print_draft and sys.stderr.isatty() else []
-
-    def on_draft(draft: Any) -> None:
-        if printers and draft.matches:
-            with contextlib.redirect_stdout(sys.stderr):
-                printers.pop()(draft)
-                print("Settling these to the frame...\n")
-
-    with progress_display() as on_progress:
-        return client.stream(method, request, on_progress, on_draft)
-
-
 def _search(
     method: str,
     request: api.FindRequest | api.PairsRequest | api.ChainRequest,
@@ -248,22 +235,11 @@ def _search(
     options.otio, options.sheet, options.preview = bool(otio), destinations.sheet_format, bool(preview)
     options.method = method_name
     request.options.MergeFrom(options)
-    result = _stream(method, request, None if as_json else print_table)
+    result = stream(method, request, None if as_json else print_table)
     hints = ["--all lists weak matches too."] * (
         result.note.startswith("No good") and bool(top) and not (everything or as_json)
     )
-    return _show(result, print_table, as_json, [*hints, *destinations.save(result.exports)])
-
-
-def _show(result: Any, print_table: Callable[[Any], None], as_json: bool, asides: Sequence[str] = ()) -> int:
-    (report.print_json if as_json else print_table)(result)
-    sys.stdout.flush()
-    for failure in result.failed:
-        report.complain(f"{failure.path}: {failure.reason}.")
-    for line in asides:
-        print(report.plain(line), file=sys.stderr)
-    is_index = isinstance(result, api.IndexResult)
-    return int(any(is_index or not failure.searchable for failure in result.failed))
+    return show(result, print_table, as_json, [*hints, *destinations.save(result.exports)])
 
 
 def _fail(message: str, exit_status: int) -> int:

@@ -17,6 +17,7 @@ from segue.v1 import segue_pb2 as api
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _WIDTH_IN_A_PIPE = 1000
 _NAMES_SHOWN = 5
+_UNBROKEN = ("#", "Timecode", "Kind", "Score", "In", "Out", "Source in", "Source out", "Status")
 
 
 def plain(text: str) -> str:
@@ -54,26 +55,26 @@ def print_shots(result: api.ShotsResult) -> None:
     rows = [
         (one.start_timecode, one.end_timecode, one.start_frame, one.end_frame - one.start_frame) for one in result.shots
     ]
-    _print_table(("In", "Out", "First frame", "Frames"), rows)
+    print_table(("In", "Out", "First frame", "Frames"), rows)
 
 
 def print_find(result: api.FindResult, into: bool) -> None:
-    names = _short_names([result.query, *result.matches])
+    names = short_names([result.query, *result.matches])
     opening, lead = ("Into", ", cut from:") if into else ("From", ", cut to:")
     print(f"{opening} {names[result.query.path]} at {result.query.timecode}{lead * bool(result.matches)}")
     rows = [
         (names[one.path] + _takes(one), one.timecode, one.kind, f"{one.score:.2f}", one.why) for one in result.matches
     ]
-    _print_table(("Clip", "Timecode", "Kind", "Score", "Why"), rows, result.note)
+    print_table(("Clip", "Timecode", "Kind", "Score", "Why"), rows, result.note)
 
 
 def print_pairs(result: api.PairsResult) -> None:
-    names = _short_names([side for pair in result.pairs for side in (pair.a, pair.b)])
+    names = short_names([side for pair in result.pairs for side in (pair.a, pair.b)])
     rows = [
         (names[one.a.path], one.a.timecode, names[one.b.path], one.b.timecode, one.kind, f"{one.score:.2f}", one.why)
         for one in result.pairs
     ]
-    _print_table(("Cut from", "Timecode", "Cut to", "Timecode", "Kind", "Score", "Why"), rows, result.note)
+    print_table(("Cut from", "Timecode", "Cut to", "Timecode", "Kind", "Score", "Why"), rows, result.note)
 
 
 def print_mark(result: api.MarkResult) -> None:
@@ -92,6 +93,8 @@ def print_mark(result: api.MarkResult) -> None:
 def print_status(status: api.StatusResponse) -> None:
     print(f"Segue {status.version}, process {status.pid}, gRPC at {status.grpc_address}, HTTP at {status.http_address}")
     print(f"Library: {status.media} media, {status.offline} offline, in {plain(status.library)}")
+    if status.references:
+        print(f"References: {status.references}, which `segue conform --list` names")
     print(f"Disk: {_size(status.disk_bytes)} used, {_size(status.free_bytes)} free")
     left = f", about {datetime.timedelta(seconds=round(status.seconds_left))} left" * bool(status.seconds_left)
     print(f"Queue: {f'{status.queued} to index' if status.queued else 'empty'}{left}")
@@ -117,7 +120,7 @@ def print_bins(response: api.BinsResponse) -> None:
     ]
     problems = "\n".join(plain(f"{one.path}: {one.problem}.") for one in response.bins if one.problem)
     note = problems if rows else "There are no bins yet. `segue index --watch FOLDER` makes one."
-    _print_table(("Bin", "State", "Files", "Waiting", "Failed"), rows, note)
+    print_table(("Bin", "State", "Files", "Waiting", "Failed"), rows, note)
 
 
 def _size(count: float) -> str:
@@ -130,7 +133,7 @@ def _takes(match: api.Match) -> str:
     return f" (+{len(match.takes)} take{'s' * (len(match.takes) > 1)})" if match.takes else ""
 
 
-def _short_names(positions: Iterable[api.Position | api.Match]) -> dict[str, str]:
+def short_names(positions: Iterable[api.Position | api.Match | api.SourceSpan | api.Reference]) -> dict[str, str]:
     """Each path's file name, with as many folders as it takes to tell it from its namesakes."""
     offline = {position.path: position.offline for position in positions}
     namesakes = defaultdict(list)
@@ -146,7 +149,7 @@ def _short_names(positions: Iterable[api.Position | api.Match]) -> dict[str, str
     return names
 
 
-def _print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], note: str = "") -> None:
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], note: str = "") -> None:
     if not rows:
         print(note)
         return
@@ -156,7 +159,7 @@ def _print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], note
 
     table = Table(box=None, pad_edge=False)
     for heading in ("#", *headings):
-        table.add_column(heading, overflow="fold", no_wrap=heading in ("#", "Timecode", "Kind", "Score"))
+        table.add_column(heading, overflow="fold", no_wrap=heading in _UNBROKEN)
     for rank, row in enumerate(rows, start=1):
         table.add_row(*map(str, (rank, *row)))
     width = None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE

@@ -50,7 +50,7 @@ def one_to_a_frame(markers: Iterable[Marker]) -> list[Marker]:
 
 
 def _marker(
-    timeline: OpenTimeline, note: Note, start: int, rate: Fraction, positions: list[str], **owner: str
+    timeline: OpenTimeline, note: Note, start: int, rate: Fraction, positions: list[str], **owner: Any
 ) -> Marker:
     plain = Note(note.name, list(map(timeline.marker_text, note.lines)), note.role)
     return json.loads(

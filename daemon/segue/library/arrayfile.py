@@ -72,6 +72,11 @@ class ArrayReader:
     def edition(self) -> int:
         return zlib.crc32(np.array([member.CRC for member in self._archive.infolist()], np.uint32).tobytes())
 
+    def check(self) -> None:
+        """Reads it through, and raises an error if any of it is damaged."""
+        if member := self._archive.testzip():
+            raise zipfile.BadZipFile(f"{member} is damaged")
+
     def rows(self, name: str, start: int = 0, stop: int | None = None) -> Array:
         stored = self._chunks[name] * CHUNK_ROWS
         stop = stored if stop is None else min(stop, stored)

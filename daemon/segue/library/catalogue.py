@@ -10,6 +10,7 @@ from pathlib import Path
 
 from segue.library.arrayfile import ArrayReader
 from segue.library.bins import Bins
+from segue.library.cache import Cache
 from segue.library.database import open_database, remove_backups, scrub
 from segue.library.failures import Failures
 from segue.library.places import Place, Places
@@ -37,6 +38,7 @@ class Library:
         shutil.rmtree(self._drafts, ignore_errors=True)
         self._drafts.mkdir(mode=0o700, exist_ok=True)
         self.places, self.failures = Places(self._tables), Failures(self._tables)
+        self.scans, self.tracing = Cache(folder / "scans"), Cache(folder / "tracing")
         self.bins = Bins(self._tables, folder / "watching.json")
 
     def close(self) -> None:
@@ -54,6 +56,8 @@ class Library:
     def add(self, media: Media, draft: Path, makers: Mapping[str, str]) -> None:
         """The arrays go into place first, so that a crash never leaves a row without them."""
         self._arrays.mkdir(mode=0o700, exist_ok=True)
+        if self.array_file(media.id).exists():
+            self.tracing.remove([media.id])
         draft.replace(self.array_file(media.id))
         info, clock = media.info, media.info.clock
         timing = (rate_text(clock.rate), clock.start_count, clock.drop_frame, info.frames)
@@ -74,6 +78,7 @@ class Library:
 
     def remove(self, media_ids: Collection[str]) -> None:
         """The arrays go first, so that after a crash they can still be found by their paths, and removed."""
+        self.tracing.remove(media_ids)
         for media_id in media_ids:
             self.array_file(media_id).unlink(missing_ok=True)
         with self._tables.lock:

@@ -29,8 +29,11 @@ class Label:
         with arrays.open("r+b") as file:
             with zipfile.ZipFile(file, "a") as archive:
                 if MEMBER not in archive.namelist():
-                    archive.writestr(MEMBER, json.dumps(dataclasses.asdict(self), default=rate_text))
+                    archive.writestr(MEMBER, self.text())
             os.fsync(file.fileno())
+
+    def text(self) -> bytes:
+        return json.dumps(dataclasses.asdict(self), default=rate_text).encode()
 
     @classmethod
     def read(cls, arrays: Path) -> "Label":

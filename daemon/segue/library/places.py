@@ -59,7 +59,7 @@ class Location:
 
 
 class Places:
-    """Only `locate`, `readable`, `holds`, `spellings` and `is_offline` look at the disk."""
+    """Only `locate`, `original`, `readable`, `holds`, `spellings` and `is_offline` look at the disk."""
 
     def __init__(self, tables: Tables) -> None:
         self._tables, self.mounts = tables, Mounts()
@@ -139,8 +139,23 @@ class Places:
 
     def locate(self, media_id: str, preferred: Collection[Path] = ()) -> Location | None:
         """The best place: one that is preferred, or else an original. None if each holds other media now."""
+        return self._best(self.of(media_id), preferred)
+
+    def original(self, media_id: str, preferred: Collection[Path] = ()) -> Location | None:
+        """The best place that is no proxy, even if it is offline. Only if it has been written over does a proxy do."""
+        places = self.of(media_id)
+        highest = min(map(_standing, places), default=0)
+        location = self._best([one for one in places if _standing(one) == highest], preferred)
+        return location if location and location.presence is not Presence.CHANGED else self._best(places, preferred)
+
+    def readable(self, media_id: str) -> Place | None:
+        """A file to decode it from. The one that was analysed comes first, since its grade and bars are known."""
+        places = (one for one in reversed(self.of(media_id)) if one.twin is None or one.twin.can_decode)
+        return next(filter(self.holds, sorted(places, key=lambda one: one.twin is not None)), None)
+
+    def _best(self, places: list[Place], preferred: Collection[Path]) -> Location | None:
         ranks = {str(path): rank for rank, path in enumerate(preferred)}
-        places = self.of(media_id)[::-1]
+        places = places[::-1]
         places.sort(key=lambda one: (one.path not in ranks, _standing(one), ranks.get(one.path, 0)))
         found = []
         for place in places:
@@ -149,11 +164,6 @@ class Places:
             if presence is Presence.ONLINE:
                 break
         return min(found, key=lambda location: location.presence, default=None)
-
-    def readable(self, media_id: str) -> Place | None:
-        """A file to decode it from. The one that was analysed comes first, since its grade and bars are known."""
-        places = (one for one in reversed(self.of(media_id)) if one.twin is None or one.twin.can_decode)
-        return next(filter(self.holds, sorted(places, key=lambda one: one.twin is not None)), None)
 
     def _presence(self, place: Place) -> Presence | None:
         if not self.mounts.answers(place.path):

@@ -16,12 +16,12 @@ _BETWEEN_CALLS_SECONDS = 0.5
 _LISTEN_SECONDS = 10
 _BRIDGE_BUSY_SECONDS = 30
 _GLANCE_SECONDS = 0.25
-_NOBODY_LISTENS = "Resolve is not listening for these. Press Find Match there again, or save them as OTIO."
+_NOBODY_LISTENS = "Resolve is not listening for these. Search from there again, or save them as OTIO."
 
 
 @dataclass
 class _Sitting:
-    audition: api.Audition
+    shown: api.Audition | api.Finding
     can_place: bool
     busy_until: float
     """The bridge counts as listening until then, between its calls."""
@@ -53,14 +53,15 @@ class Desk:
             self.choices.options.ClearField(name)
         self.notify("")
 
-    def show(self, audition: api.Audition, can_place: bool) -> None:
-        self._sitting = _Sitting(audition, can_place, time.monotonic() + _BRIDGE_BUSY_SECONDS, dict(audition.items))
+    def show(self, shown: api.Audition | api.Finding, can_place: bool) -> None:
+        items = dict(shown.items) if isinstance(shown, api.Audition) else {}
+        self._sitting = _Sitting(shown, can_place, time.monotonic() + _BRIDGE_BUSY_SECONDS, items)
         self.notify("")
 
     def update(self, audition: api.Audition) -> None:
         """With the answer to another search from the same frame."""
-        if self._sitting and self._sitting.audition.id == audition.id:
-            self._sitting.audition = audition
+        if self._sitting and self._sitting.shown.id == audition.id:
+            self._sitting.shown = audition
             self._sitting.items |= audition.items
             self._announce()
 
@@ -71,7 +72,10 @@ class Desk:
     def describe(self) -> api.WatchResponse:
         state = api.WatchResponse(notice=self._notice)
         if sitting := self._sitting:
-            state.audition.CopyFrom(sitting.audition)
+            if isinstance(sitting.shown, api.Audition):
+                state.audition.CopyFrom(sitting.shown)
+            else:
+                state.finding.CopyFrom(sitting.shown)
             state.listening, state.can_place = _is_listening(sitting), sitting.can_place
         return state
 
@@ -97,7 +101,7 @@ class Desk:
 
     async def listen(self, request: api.ListenRequest) -> api.ListenResponse:
         sitting = self._sitting
-        if sitting is None or sitting.audition.id != request.audition:
+        if sitting is None or sitting.shown.id != request.audition:
             return api.ListenResponse(over=True)
         if request.outcome and sitting.outcome and not sitting.outcome.done():
             sitting.outcome.set_result(api.SendResponse(outcome=request.outcome, done=request.done))
@@ -116,12 +120,14 @@ class Desk:
 
     async def send(self, request: api.SendRequest) -> api.SendResponse:
         sitting = self._sitting
-        if sitting is None or sitting.audition.id != request.audition or not _is_listening(sitting):
+        if sitting is None or sitting.shown.id != request.audition or not _is_listening(sitting):
             raise SegueError(_NOBODY_LISTENS)
         async with sitting.turn:
             sitting.keepers = api.ListenResponse(
                 cuts=request.cuts, place=request.place and sitting.can_place, items=sitting.items
             )
+            if request.HasField("source"):
+                sitting.keepers.source.CopyFrom(request.source)
             sitting.outcome = asyncio.get_running_loop().create_future()
             self._announce()
             try:

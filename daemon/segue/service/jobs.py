@@ -14,6 +14,7 @@ from segue.arrays import Array, Bytes
 from segue.errors import MediaError, PassingError, SegueError
 from segue.media.info import Claims, MediaInfo
 from segue.media.timecode import Clock
+from segue.sources.spans import Event, Source
 
 Result = TypeVar("Result")
 Report = Callable[[float], None]
@@ -21,6 +22,9 @@ Report = Callable[[float], None]
 
 
 STALL_SECONDS = float(os.environ.get("SEGUE_STALL_SECONDS") or 900)
+FRAMES_AT_EACH_END = 96
+"""Of a long event, in a comparison."""
+TRACING_METHODS = {"segue": "segue.sources.tracing:Tracing", "sam": "segue.sources.sam.method:Sam"}
 
 
 class Job(Generic[Result]):
@@ -82,6 +86,39 @@ class Analyse(Job[MediaInfo]):
     media_id: str = ""
     """For the array file's label. A host's still has none."""
     people: str = OWN_HEADS
+
+
+@dataclass(frozen=True)
+class ReadHeader(Job[MediaInfo]):
+    """By its header and its first picture."""
+
+    path: Path
+
+
+@dataclass(frozen=True)
+class NameMaker(Job[str]):
+    """Of a tracing method's scans."""
+
+    method: str
+
+
+@dataclass(frozen=True)
+class Scan(Job[MediaInfo]):
+    needs_models = True
+    method: str
+    path: Path
+    frames: range | None
+    scan: Path
+    video_id: str
+
+
+@dataclass(frozen=True)
+class Trace(Job[list[Event]]):
+    method: str
+    scan: Path
+    info: MediaInfo
+    sources: list[Source]
+    cache: Path
 
 
 @dataclass(frozen=True)
@@ -166,6 +203,24 @@ class DrawFrames(Job[bytes]):
 @dataclass(frozen=True)
 class DrawPreview(Job[bytes]):
     runs: tuple[Run, ...]
+    rate: Fraction
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A part of some frames."""
+
+    footage: Footage
+    frames: tuple[int, ...]
+    region: Region
+    is_flopped: bool = False
+
+
+@dataclass(frozen=True)
+class DrawComparison(Job[bytes]):
+    event: Sighting
+    source: Sighting | None
+    aspect: float
     rate: Fraction
 
 

@@ -77,21 +77,11 @@ class Keeping:
             if tracks_now:
                 frames, at = found_frames(cut, self._scope.seconds), self._subject.spot.seconds + shift
                 if cut.is_into:
-                    frames = self._fitting_before(at, frames, side.info, rate)
+                    frames = fitting_before(self._timeline, at, frames, side.info, rate)
                 else:
                     at = max(at + 1 / self._timeline.rate, Fraction(0))
                 made[-1].MergeFrom(tracks_now.placement(frames, rate, at, is_before=cut.is_into))
         return made
-
-    def _fitting_before(self, end: Fraction, frames: range, info: MediaInfo, rate: Fraction) -> range:
-        if (room := math.floor(end * rate)) < 1:
-            raise TimelineError("The playhead is at the timeline's start, so nothing can be placed before it.")
-        if rate != self._timeline.rate and not info.is_still:
-            # The out point is rounded up, by as much as a frame of the timeline, and must stay inside the file.
-            frames = (
-                range(frames.start, min(frames.stop, info.frames - math.ceil(rate / self._timeline.rate))) or frames
-            )
-        return frames[-room:]
 
     def _keeper(self, kept: api.Cut, host_rates: Mapping[str, float]) -> _Keeper:
         subject, timeline_rate, is_into = self._subject, self._timeline.rate, kept.pair.into
@@ -104,11 +94,23 @@ class Keeping:
             dataclasses.replace(cut.asked, title=subject.label(nudge)),
             dataclasses.replace(cut.found, shot=self._scope.room(found)),
         )
-        host_rate = host_rates.get(found.clip.media.id, 0)
         return _Keeper(
             dataclasses.replace(cut, outgoing=sides[is_into], incoming=sides[not is_into]),
             found.clip.media.id,
             self._results.position(found).offline,
-            float_rate(host_rate) if 1 <= host_rate <= 1000 else cut.found.info.clock.rate,
+            host_rate(host_rates.get(found.clip.media.id, 0), cut.found.info),
             subject.timeline_frames(nudge, timeline_rate) / timeline_rate,
         )
+
+
+def host_rate(stated: float, info: MediaInfo) -> Fraction:
+    return float_rate(stated) if 1 <= stated <= 1000 else info.clock.rate
+
+
+def fitting_before(timeline: OpenTimeline, end: Fraction, frames: range, info: MediaInfo, rate: Fraction) -> range:
+    if (room := math.floor(end * rate)) < 1:
+        raise TimelineError("The playhead is at the timeline's start, so nothing can be placed before it.")
+    if rate != timeline.rate and not info.is_still:
+        # The out point is rounded up, by as much as a frame of the timeline, and must stay inside the file.
+        frames = range(frames.start, min(frames.stop, info.frames - math.ceil(rate / timeline.rate))) or frames
+    return frames[-room:]

@@ -45,9 +45,13 @@ class Layers:
         before, here = [await self._picture(timeline, at) for at in around_playhead(timeline)]
         if before and (here is None or here.event is not before.event):
             return before
-        if here is None:
-            raise TimelineError("There is no footage under the playhead, so park it on a clip and try again.")
-        return here
+        return here or await self.shown_at_playhead(timeline)
+
+    async def shown_at_playhead(self, timeline: OpenTimeline) -> Spot:
+        """On a cut, that is the incoming frame."""
+        if spot := await self._picture(timeline, timeline.playhead()):
+            return spot
+        raise TimelineError("There is no footage under the playhead, so park it on a clip and try again.")
 
     async def is_overlay(self, event: Event, is_upper: bool) -> bool:
         """A video with nothing beneath it is taken for a picture unread, which saves a read on nearly every search."""

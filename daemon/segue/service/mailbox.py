@@ -1,8 +1,9 @@
-"""Find Match for Resolve's sandboxed Lua, which can write only by exporting, and read only by running a file.
+"""Find Match and Find Source for Resolve's sandboxed Lua, which writes only by exporting, and reads by running a file.
 
 The script exports the media pool as ID.csv, and the timeline as ID_at_HH-MM-SS-FF.otio (with a d after it for
 drop-frame). It is answered in ID_1.lua, ID_2.lua and so on, and says how each went by exporting ID_N_done.otio or
 ID_N_failed.otio. It listens for as long as its request is there and the number in ID_pulse.lua keeps changing.
+Find Source's ID begins with segue-find-source-.
 """
 
 import asyncio
@@ -23,6 +24,7 @@ from segue.seal import write_whole
 from segue.service.calls import foreseen
 from segue.service.handlers.auditions import Auditions
 from segue.service.handlers.page import Page
+from segue.service.handlers.sourcing import Sourcing
 from segue.service.jobs import OpenBrowser
 from segue.service.pool import Lane, Pool
 from segue.timeline.markers import Role
@@ -60,7 +62,8 @@ class _Conversation:
 
 
 class Mailbox:
-    def __init__(self, folder: Path, auditions: Auditions, page: Page, pool: Pool) -> None:
+    def __init__(self, folder: Path, auditions: Auditions, sourcing: Sourcing, page: Page, pool: Pool) -> None:
+        self._sourcing = sourcing
         self._folder, self._auditions, self._page, self._pool = folder, auditions, page, pool
         self._taken: set[Path] = set()
         self._opening: asyncio.Future[None] | None = None
@@ -88,14 +91,9 @@ class Mailbox:
         try:
             timeline = await _read(path, f"{hours}:{minutes}:{seconds}{';' if drop else ':'}{frames}")
             at = host_frame(timeline.playhead(), timeline.rate)
-            audition = await self._find(script, timeline, timeline.project(self._folder / f"{name}.csv"))
-            if audition.pairs:
-                best = [api.Cut(pair=pair) for pair in audition.pairs[:_IN_FIRST_MARKER]]
-                keeping = await self._auditions.keeping(api.KeepRequest(audition=audition.id, cuts=best))
-                await script.tell(markers=keeping.timeline_markers(Role.MARK))
-            else:
-                await script.tell(say=audition.note, at=at)
-            await self._pass_keepers_on(script, audition.id)
+            mark = self._mark_sources if name.startswith(f"{_PREFIX}source-") else self._mark_matches
+            project = timeline.project(self._folder / f"{name}.csv")
+            await self._pass_keepers_on(script, await mark(script, timeline, project, at))
         except Exception as error:
             with contextlib.suppress(SegueError):
                 await script.tell(say=str(foreseen(error)), at=at)
@@ -110,6 +108,30 @@ class Mailbox:
         if not invitation.page_is_open:
             with contextlib.suppress(SegueError):
                 await self._pool.run(OpenBrowser(invitation.address), Lane.PICTURE)
+
+    async def _mark_matches(
+        self, script: _Conversation, timeline: ExportedTimeline, project: list[api.ProjectItem], at: int
+    ) -> str:
+        """Gives the id to listen by."""
+        audition = await self._find(script, timeline, project)
+        if audition.pairs:
+            best = [api.Cut(pair=pair) for pair in audition.pairs[:_IN_FIRST_MARKER]]
+            keeping = await self._auditions.keeping(api.KeepRequest(audition=audition.id, cuts=best))
+            await script.tell(markers=keeping.timeline_markers(Role.MARK))
+        else:
+            await script.tell(say=audition.note, at=at)
+        return audition.id
+
+    async def _mark_sources(
+        self, script: _Conversation, timeline: ExportedTimeline, project: list[api.ProjectItem], at: int
+    ) -> str:
+        request = api.FindSourceRequest(project=project, for_page=True)
+        finding = (await self._sourcing.source_in(timeline, request, lambda *_: None, can_place=False)).finding
+        if finding.sources:
+            await script.tell(markers=[self._sourcing.findings[finding.id].marker_of_all()])
+        else:
+            await script.tell(say=finding.summary, at=at)
+        return finding.id
 
     async def _find(
         self, script: _Conversation, timeline: ExportedTimeline, project: list[api.ProjectItem]
@@ -129,8 +151,14 @@ class Mailbox:
             request.outcome = ""
             if heard.cuts:
                 edits = await self._auditions.keep(api.KeepRequest(audition=audition_id, cuts=heard.cuts))
-                request.done = await script.tell(markers=list(map(MessageToDict, edits.markers)))
-                request.outcome = edits.summary if request.done else _REFUSED
+            elif heard.HasField("source"):
+                edits = await self._sourcing.keep_source(
+                    api.KeepSourceRequest(finding=audition_id, source=heard.source)
+                )
+            else:
+                continue
+            request.done = await script.tell(markers=list(map(MessageToDict, edits.markers)))
+            request.outcome = edits.summary if request.done else _REFUSED
 
 
 async def _read(path: Path, playhead: str) -> ExportedTimeline:

@@ -8,6 +8,7 @@ from fractions import Fraction
 import av
 import cv2
 import numpy as np
+from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from segue.analysis.geometry import AS_SHOT, Reframing
@@ -30,6 +31,28 @@ _VIDEO_OPTIONS = {"preset": "ultrafast", "crf": "21", "g": "6"}
 _decoded: dict[tuple[object, ...], Bytes] = {}
 
 
+class PreviewStream:
+    """H.264 that a browser plays and steps through."""
+
+    def __init__(self, output: OutputContainer, rate: Fraction, width: int, height: int) -> None:
+        self._output, self._scaler, self._numbers = output, VideoReformatter(), itertools.count()
+        video = output.add_stream("libx264", rate, _VIDEO_OPTIONS, width=width, height=height, pix_fmt="yuv420p")
+        video.codec_context.colorspace = video.codec_context.color_primaries = video.codec_context.color_trc = 1
+        video.thread_type = "FRAME"  # so that encoding overlaps the next frame's scaling
+        self._video = video
+
+    def add(self, picture: Array) -> None:
+        rgb = av.VideoFrame.from_ndarray(picture, "rgb24")
+        frame = self._scaler.reformat(
+            rgb, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+        )
+        frame.pts = next(self._numbers)
+        self._output.mux(self._video.encode(frame))
+
+    def finish(self) -> None:
+        self._output.mux(self._video.encode())
+
+
 def draw_frames(runs: tuple[Run, ...], height: int | None) -> bytes:
     """With a height, they stand side by side, each 16:9. Without, there is one, in its own shape."""
     frames = [picture for run in runs for picture in pictures_of(run)]
@@ -43,24 +66,17 @@ def draw_preview(runs: tuple[Run, ...], rate: Fraction, on_progress: Report) -> 
     width = 2 * round(min(max(pictures_of(runs[0])[0].shape[1], HEIGHT * _NARROWEST), HEIGHT * _WIDEST) / 2)
     content = io.BytesIO()
     with av.open(content, "w", "mp4") as output:
-        video = output.add_stream("libx264", rate, _VIDEO_OPTIONS, width=width, height=HEIGHT, pix_fmt="yuv420p")
-        video.codec_context.colorspace = video.codec_context.color_primaries = video.codec_context.color_trc = 1
-        video.thread_type = "FRAME"  # so that encoding overlaps the next frame's scaling
+        video, samples = PreviewStream(output, rate, width, HEIGHT), 0
         audio = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
-        scaler, numbers, samples = VideoReformatter(), itertools.count(), 0
         for done, run in enumerate(runs):
             on_progress(done / len(runs))
             for picture in pictures_of(run):
-                rgb = av.VideoFrame.from_ndarray(centred(picture, width), "rgb24")
-                frame = scaler.reformat(
-                    rgb, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
-                )
-                frame.pts = next(numbers)
-                output.mux(video.encode(frame))
+                video.add(centred(picture, width))
             sound = av.AudioFrame.from_ndarray(_sound(run, rate), "fltp", "stereo")
             sound.rate, sound.pts, samples = SAMPLE_RATE, samples, samples + sound.samples
             output.mux(audio.encode(sound))
-        output.mux([*video.encode(), *audio.encode()])
+        video.finish()
+        output.mux(audio.encode())
     return content.getvalue()
 
 

@@ -17,6 +17,7 @@ from segue.matching.clip import Clip, Point
 from segue.matching.corpus import Corpus
 from segue.media.info import MediaInfo
 from segue.service.indexing.stock import Stock
+from segue.sources.references import References
 
 _MOST_STILLS = 40
 _STILL_NAME = re.compile(r"still-[0-9a-f]{32}\.png")
@@ -33,8 +34,11 @@ class _Still:
 
 
 class Shelf:
-    def __init__(self, places: Places, corpus: Corpus, stock: Stock, stills_folder: Path) -> None:
+    def __init__(
+        self, places: Places, corpus: Corpus, stock: Stock, references: References, stills_folder: Path
+    ) -> None:
         self._places, self._corpus, self._stock, self.stills_folder = places, corpus, stock, stills_folder
+        self.is_withheld = references.is_withheld
         self._stills: dict[str, _Still] = {}
 
     def clip(self, media_id: str, path: Path | str = "") -> Clip:

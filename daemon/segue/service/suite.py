@@ -14,17 +14,21 @@ from segue.library.catalogue import Library
 from segue.library.verdicts import Verdicts
 from segue.service import titles
 from segue.service.access import Access
+from segue.service.conform.tracer import Tracer
 from segue.service.desk import Desk
 from segue.service.engine import Engine
 from segue.service.handlers.auditions import Auditions
 from segue.service.handlers.backlog import Backlog
 from segue.service.handlers.browsing import Browsing
+from segue.service.handlers.comparing import Comparing
+from segue.service.handlers.conforming import Conforming
 from segue.service.handlers.forgetting import Forgetting
 from segue.service.handlers.marks import Marks
 from segue.service.handlers.page import Page
 from segue.service.handlers.pictures import Pictures
 from segue.service.handlers.searches import Searches
 from segue.service.handlers.sharing import Shares
+from segue.service.handlers.sourcing import Sourcing
 from segue.service.handlers.status import Status
 from segue.service.handlers.storage import Storage
 from segue.service.indexing.stock import DamagedError
@@ -34,6 +38,7 @@ from segue.service.mending import keep_mending
 from segue.service.pool import Pool
 from segue.service.watched import WatchedFolder
 from segue.service.watcher import Watcher
+from segue.sources.references import References
 from segue.v1 import segue_pb2 as api
 
 _TRIES_PAST_DAMAGE = 8
@@ -55,12 +60,14 @@ class Suite:
         auditions, marks = Auditions(engine, layers, desk), Marks(engine, layers, desk)
         backlog, pictures = Backlog(engine, auditions, self.start), Pictures(engine, access)
         page = Page(engine, desk, backlog, access, endpoint.http_address, libraries)
+        sourcing = Sourcing(engine, tracer := Tracer(engine), layers, desk)
         self._handlers = (
             *(auditions, marks, backlog, page, pictures, Searches(engine), Browsing(engine)),
             *(Storage(engine, watcher), Status(engine, watcher, endpoint), Shares(engine.analyser.sharing)),
-            Forgetting(engine, watcher, (auditions, backlog, pictures, desk, layers)),
+            *(sourcing, Conforming(engine, tracer), Comparing(engine, sourcing.findings, pictures)),
+            Forgetting(engine, watcher, tracer, (auditions, backlog, pictures, desk, layers, sourcing)),
         )
-        self.start(WatchedFolder(folder, marks, Mailbox(folder, auditions, page, engine.pool)).run())
+        self.start(WatchedFolder(folder, marks, Mailbox(folder, auditions, sourcing, page, engine.pool)).run())
         self.start(keep_mending(engine))
         watcher.follow()
 
@@ -101,9 +108,11 @@ async def open_suite(
             if home.title:
                 stack.enter_context(titles.lock_of(home.title))
             Verdicts.check_format(home.library)
+            References.check_format(home.library)
             library = stack.enter_context(contextlib.closing(Library(home.library)))
             verdicts = stack.enter_context(contextlib.closing(Verdicts(home.library)))
-            stack.push_async_callback((engine := Engine(home, pool, library, verdicts)).close)
+            references = stack.enter_context(contextlib.closing(References(library)))
+            stack.push_async_callback((engine := Engine(home, pool, library, verdicts, references)).close)
             stack.push_async_callback((suite := Suite(engine, access, endpoint, libraries)).end)
         except Timeout:
             raise SegueError(f"Another Segue has the library at {home.title} open. Close it there first.") from None

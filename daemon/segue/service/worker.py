@@ -9,6 +9,7 @@ import os
 import subprocess
 import threading
 import webbrowser
+from collections.abc import Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,8 @@ from segue.media.identity import content_id
 from segue.media.info import MediaInfo
 from segue.media.video import Video
 from segue.service import jobs
+from segue.service.conform import work
+from segue.service.conform.comparison import draw_comparison
 from segue.service.jobs import Job, Report, makers_with
 from segue.service.previews import draw_frames, draw_preview
 from segue.service.sheet import draw_sheet
@@ -94,6 +97,17 @@ def perform(job: Job[Any], models: Path, cores: int, report: Report) -> Any:
             info = _analyse(job, models, cores, report)
             # A drive that drops out for a moment reads like a damaged file, and must not be remembered as one.
             return _analyse(job, models, cores, report) if info.defect else info
+        case jobs.ReadHeader(path):
+            return work.read_header(path)
+        case jobs.NameMaker(method):
+            return work.method_named(method).maker
+        case jobs.Scan():
+            with _decoding_into(job.scan):
+                return work.scan(job, _networks(models), report)
+        case jobs.Trace(method, scan, info, sources, cache):
+            return work.method_named(method).trace(scan, info, sources, cache, report)
+        case jobs.DrawComparison():
+            return draw_comparison(job, report)
         case Adopt():
             return adopt(job, report)
         case Errand():
@@ -153,7 +167,7 @@ def _analyse(job: jobs.Analyse, models: Path, cores: int, report: Report) -> Med
 
     path, networks, find_people = job.path, _networks(models), people_finder(job.people, models)
     frames_done = 0
-    try:
+    with _decoding_into(job.arrays):
         with (
             Video(path) as video,
             ArrayWriter(job.arrays) as writer,
@@ -169,11 +183,17 @@ def _analyse(job: jobs.Analyse, models: Path, cores: int, report: Report) -> Med
             info = video.info()
         if job.media_id:
             Label(job.media_id, info, makers_with(grade.lut, job.people)).attach(job.arrays)
+    return info
+
+
+@contextlib.contextmanager
+def _decoding_into(arrays: Path) -> Iterator[None]:
+    try:
+        yield
     except av.FFmpegError as error:
         raise MediaError(f"unsupported: its picture cannot be converted ({error.strerror}). Index a proxy") from error
     except OSError as error:
-        raise jobs.unwritable(job.arrays, error) from error
-    return info
+        raise jobs.unwritable(arrays, error) from error
 
 
 @functools.cache

@@ -15,6 +15,7 @@ from segue.shipped import PLUGINS
 
 _MENU = {
     "Find Match": "find_match",
+    "Find Source": "find_source",
     "Index Bins": "index_bins",
     "Mark Timeline": "mark_timeline",
     "Clear Segue Markers": "clear_markers",
@@ -45,8 +46,10 @@ def resolve_steps(home: Home, account: Account) -> list[Step]:
         script = _MENU_SCRIPT.format(package=str(package), action=action, settings=settings)
         steps.append(Write(menu / f"{title}.py", script.encode()))
     folder = lua_literal(mailbox_folder(home))
-    lua = (PLUGINS / "resolve" / "find_match.lua").read_bytes().replace(b'"@FOLDER@"', folder.encode())
-    return [*steps, Write(menu / "Find Match (free edition).lua", lua)]
+    lua = (PLUGINS / "resolve" / "find.lua").read_bytes().replace(b'"@FOLDER@"', folder.encode())
+    for what in ("Match", "Source"):
+        steps.append(Write(menu / f"Find {what} (free edition).lua", lua.replace(b"@WHAT@", what.lower().encode())))
+    return steps
 
 
 def mailbox_folder(home: Home) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from pathlib import Path
 from urllib.parse import quote
 
 import opentimelineio as otio
@@ -42,6 +43,24 @@ def chain_timeline(name: str, cuts: Sequence[Cut], seconds: float) -> bytes:
 
 def otio_bytes(root: otio.core.SerializableObject) -> bytes:
     return sealed(otio.adapters.write_to_string(root, "otio_json").encode())
+
+
+def media_reference(path: Path, frames: int, clock: Clock) -> otio.core.MediaReference:
+    available = _range(clock.source_range(range(frames)))
+    if first := first_of_clip(path, frames):
+        reference = otio.schema.ImageSequenceReference(
+            target_url_base=path.parent.as_uri(),
+            name_prefix=quote(first.prefix),
+            name_suffix=first.suffix,
+            start_frame=first.number,
+            frame_zero_padding=first.digits,
+            rate=available.duration.rate,
+            available_range=available,
+        )
+    else:
+        reference = otio.schema.ExternalReference(path.as_uri(), available)
+    reference.name = path.name
+    return reference
 
 
 def found_frames(cut: Cut, seconds: float) -> range:
@@ -93,24 +112,9 @@ def _clip(side: CutSide, used: SourceRange, timeline: Clock, note: Note) -> otio
     clock = side.info.clock
     if side.info.is_still:  # it has neither a rate nor a timecode of its own
         clock, used = Clock(timeline.rate), SourceRange(0, used.duration, used.rate)
-    reference = _reference(side, _range(clock.source_range(range(side.info.frames))))
-    reference.name = side.path.name
+    reference = media_reference(side.path, side.info.frames, clock)
     marker = note.marker(clock.start_count + side.frame, float(clock.rate), frame=side.frame)
     return otio.schema.Clip(side.path.name, reference, _range(used), markers=[marker])
-
-
-def _reference(side: CutSide, available: otio.opentime.TimeRange) -> otio.core.MediaReference:
-    if not (first := first_of_clip(side.path, side.info.frames)):
-        return otio.schema.ExternalReference(side.path.as_uri(), available)
-    return otio.schema.ImageSequenceReference(
-        target_url_base=side.path.parent.as_uri(),
-        name_prefix=quote(first.prefix),
-        name_suffix=first.suffix,
-        start_frame=first.number,
-        frame_zero_padding=first.digits,
-        rate=available.duration.rate,
-        available_range=available,
-    )
 
 
 def _range(source: SourceRange) -> otio.opentime.TimeRange:

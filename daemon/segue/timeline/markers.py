@@ -18,6 +18,8 @@ class Role(StrEnum):
     """Suggestions, which the next run replaces."""
     KEEP = "keep"
     """The editor's choices, which add up."""
+    CONFORM = "conform"
+    """What to check in a timeline that has been rebuilt from its sources."""
 
     @property
     def tag(self) -> str:
@@ -65,11 +67,13 @@ class Note:
     lines: list[str]
     role: Role
 
-    def marker(self, start: float, rate: float, **details: Any) -> otio.schema.Marker:
-        """One frame long, at `start` in its owner's time."""
+    def marker(
+        self, start: float, rate: float, frames: int = 1, colour: str = "", **details: Any
+    ) -> otio.schema.Marker:
+        """At `start` in its owner's time."""
         comment = "\n".join([*(" ".join(line.splitlines()) for line in self.lines), self.role.tag])
-        marked = otio.opentime.TimeRange(otio.opentime.RationalTime(start, rate), otio.opentime.RationalTime(1, rate))
-        colour = otio.schema.MarkerColor.PURPLE if self.role is Role.MARK else otio.schema.MarkerColor.GREEN
+        marked = otio.opentime.TimeRange(*(otio.opentime.RationalTime(value, rate) for value in (start, frames)))
+        colour = colour or (otio.schema.MarkerColor.PURPLE if self.role is Role.MARK else otio.schema.MarkerColor.GREEN)
         metadata = {"Resolve_OTIO": {"Keywords": [], "Note": comment}, "segue": {"role": str(self.role), **details}}
         return otio.schema.Marker(self.name, marked, colour, metadata, comment)
 

@@ -253,14 +253,16 @@ class Reframing(_message.Message):
     def __init__(self, zoom: _Optional[float] = ..., across: _Optional[float] = ..., down: _Optional[float] = ..., flopped: _Optional[bool] = ...) -> None: ...
 
 class Exports(_message.Message):
-    __slots__ = ("otio", "sheet", "preview")
+    __slots__ = ("otio", "sheet", "preview", "csv")
     OTIO_FIELD_NUMBER: _ClassVar[int]
     SHEET_FIELD_NUMBER: _ClassVar[int]
     PREVIEW_FIELD_NUMBER: _ClassVar[int]
+    CSV_FIELD_NUMBER: _ClassVar[int]
     otio: bytes
     sheet: bytes
     preview: bytes
-    def __init__(self, otio: _Optional[bytes] = ..., sheet: _Optional[bytes] = ..., preview: _Optional[bytes] = ...) -> None: ...
+    csv: bytes
+    def __init__(self, otio: _Optional[bytes] = ..., sheet: _Optional[bytes] = ..., preview: _Optional[bytes] = ..., csv: _Optional[bytes] = ...) -> None: ...
 
 class Position(_message.Message):
     __slots__ = ("path", "frame", "timecode", "offline", "media_id", "reframing", "image_range")
@@ -474,12 +476,182 @@ class Unmarked(_message.Message):
     reason: str
     def __init__(self, clip: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
+class ConformRequest(_message.Message):
+    __slots__ = ("path", "within", "method", "otio", "csv")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    WITHIN_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    OTIO_FIELD_NUMBER: _ClassVar[int]
+    CSV_FIELD_NUMBER: _ClassVar[int]
+    path: str
+    within: _containers.RepeatedScalarFieldContainer[str]
+    method: str
+    otio: bool
+    csv: bool
+    def __init__(self, path: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., method: _Optional[str] = ..., otio: _Optional[bool] = ..., csv: _Optional[bool] = ...) -> None: ...
+
+class ConformResponse(_message.Message):
+    __slots__ = ("progress", "result")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    progress: Progress
+    result: ConformResult
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[ConformResult, _Mapping]] = ...) -> None: ...
+
+class ConformResult(_message.Message):
+    __slots__ = ("reference", "events", "summary", "note", "failed", "exports", "coverage")
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
+    EXPORTS_FIELD_NUMBER: _ClassVar[int]
+    COVERAGE_FIELD_NUMBER: _ClassVar[int]
+    reference: Reference
+    events: _containers.RepeatedCompositeFieldContainer[ConformEvent]
+    summary: str
+    note: str
+    failed: _containers.RepeatedCompositeFieldContainer[Failure]
+    exports: Exports
+    coverage: Coverage
+    def __init__(self, reference: _Optional[_Union[Reference, _Mapping]] = ..., events: _Optional[_Iterable[_Union[ConformEvent, _Mapping]]] = ..., summary: _Optional[str] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ..., coverage: _Optional[_Union[Coverage, _Mapping]] = ...) -> None: ...
+
+class Reference(_message.Message):
+    __slots__ = ("id", "path", "offline", "rate", "frames", "start_timecode", "method", "conformed")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    OFFLINE_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    START_TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    CONFORMED_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    path: str
+    offline: bool
+    rate: str
+    frames: int
+    start_timecode: str
+    method: str
+    conformed: str
+    def __init__(self, id: _Optional[str] = ..., path: _Optional[str] = ..., offline: _Optional[bool] = ..., rate: _Optional[str] = ..., frames: _Optional[int] = ..., start_timecode: _Optional[str] = ..., method: _Optional[str] = ..., conformed: _Optional[str] = ...) -> None: ...
+
+class ConformEvent(_message.Message):
+    __slots__ = ("start_frame", "end_frame", "start_timecode", "end_timecode", "status", "source", "alternatives", "why", "pane", "track", "dissolve_frames")
+    START_FRAME_FIELD_NUMBER: _ClassVar[int]
+    END_FRAME_FIELD_NUMBER: _ClassVar[int]
+    START_TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    END_TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
+    WHY_FIELD_NUMBER: _ClassVar[int]
+    PANE_FIELD_NUMBER: _ClassVar[int]
+    TRACK_FIELD_NUMBER: _ClassVar[int]
+    DISSOLVE_FRAMES_FIELD_NUMBER: _ClassVar[int]
+    start_frame: int
+    end_frame: int
+    start_timecode: str
+    end_timecode: str
+    status: str
+    source: SourceSpan
+    alternatives: _containers.RepeatedCompositeFieldContainer[SourceSpan]
+    why: str
+    pane: Region
+    track: int
+    dissolve_frames: int
+    def __init__(self, start_frame: _Optional[int] = ..., end_frame: _Optional[int] = ..., start_timecode: _Optional[str] = ..., end_timecode: _Optional[str] = ..., status: _Optional[str] = ..., source: _Optional[_Union[SourceSpan, _Mapping]] = ..., alternatives: _Optional[_Iterable[_Union[SourceSpan, _Mapping]]] = ..., why: _Optional[str] = ..., pane: _Optional[_Union[Region, _Mapping]] = ..., track: _Optional[int] = ..., dissolve_frames: _Optional[int] = ...) -> None: ...
+
+class SourceSpan(_message.Message):
+    __slots__ = ("path", "offline", "media_id", "image_range", "source_start_frame", "source_end_frame", "source_start_timecode", "source_end_timecode", "source_rate", "speed", "flipped", "score", "window", "changes")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    OFFLINE_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_ID_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_RANGE_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_START_FRAME_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_END_FRAME_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_START_TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_END_TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_RATE_FIELD_NUMBER: _ClassVar[int]
+    SPEED_FIELD_NUMBER: _ClassVar[int]
+    FLIPPED_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    path: str
+    offline: bool
+    media_id: str
+    image_range: str
+    source_start_frame: int
+    source_end_frame: int
+    source_start_timecode: str
+    source_end_timecode: str
+    source_rate: str
+    speed: float
+    flipped: bool
+    score: float
+    window: Region
+    changes: str
+    def __init__(self, path: _Optional[str] = ..., offline: _Optional[bool] = ..., media_id: _Optional[str] = ..., image_range: _Optional[str] = ..., source_start_frame: _Optional[int] = ..., source_end_frame: _Optional[int] = ..., source_start_timecode: _Optional[str] = ..., source_end_timecode: _Optional[str] = ..., source_rate: _Optional[str] = ..., speed: _Optional[float] = ..., flipped: _Optional[bool] = ..., score: _Optional[float] = ..., window: _Optional[_Union[Region, _Mapping]] = ..., changes: _Optional[str] = ...) -> None: ...
+
+class ListReferencesRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListReferencesResponse(_message.Message):
+    __slots__ = ("references",)
+    REFERENCES_FIELD_NUMBER: _ClassVar[int]
+    references: _containers.RepeatedCompositeFieldContainer[Reference]
+    def __init__(self, references: _Optional[_Iterable[_Union[Reference, _Mapping]]] = ...) -> None: ...
+
+class OpenReferenceRequest(_message.Message):
+    __slots__ = ("id", "otio", "csv")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OTIO_FIELD_NUMBER: _ClassVar[int]
+    CSV_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    otio: bool
+    csv: bool
+    def __init__(self, id: _Optional[str] = ..., otio: _Optional[bool] = ..., csv: _Optional[bool] = ...) -> None: ...
+
+class UsesRequest(_message.Message):
+    __slots__ = ("path",)
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    path: str
+    def __init__(self, path: _Optional[str] = ...) -> None: ...
+
+class UsesResponse(_message.Message):
+    __slots__ = ("progress", "result")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    progress: Progress
+    result: UsesResult
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[UsesResult, _Mapping]] = ...) -> None: ...
+
+class UsesResult(_message.Message):
+    __slots__ = ("uses", "note", "failed")
+    USES_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
+    uses: _containers.RepeatedCompositeFieldContainer[Use]
+    note: str
+    failed: _containers.RepeatedCompositeFieldContainer[Failure]
+    def __init__(self, uses: _Optional[_Iterable[_Union[Use, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ...) -> None: ...
+
+class Use(_message.Message):
+    __slots__ = ("reference", "event")
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    EVENT_FIELD_NUMBER: _ClassVar[int]
+    reference: Reference
+    event: ConformEvent
+    def __init__(self, reference: _Optional[_Union[Reference, _Mapping]] = ..., event: _Optional[_Union[ConformEvent, _Mapping]] = ...) -> None: ...
+
 class StatusRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
 class StatusResponse(_message.Message):
-    __slots__ = ("pid", "grpc_address", "http_address", "device", "precision", "media", "offline", "home", "version", "watched_folder", "shared_folder", "warnings", "library", "queued", "work", "seconds_left", "failures", "failed", "disk_bytes", "free_bytes")
+    __slots__ = ("pid", "grpc_address", "http_address", "device", "precision", "media", "offline", "home", "version", "watched_folder", "shared_folder", "warnings", "library", "queued", "work", "seconds_left", "failures", "failed", "disk_bytes", "free_bytes", "references")
     PID_FIELD_NUMBER: _ClassVar[int]
     GRPC_ADDRESS_FIELD_NUMBER: _ClassVar[int]
     HTTP_ADDRESS_FIELD_NUMBER: _ClassVar[int]
@@ -500,6 +672,7 @@ class StatusResponse(_message.Message):
     FAILED_FIELD_NUMBER: _ClassVar[int]
     DISK_BYTES_FIELD_NUMBER: _ClassVar[int]
     FREE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    REFERENCES_FIELD_NUMBER: _ClassVar[int]
     pid: int
     grpc_address: str
     http_address: str
@@ -520,7 +693,8 @@ class StatusResponse(_message.Message):
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
     disk_bytes: float
     free_bytes: float
-    def __init__(self, pid: _Optional[int] = ..., grpc_address: _Optional[str] = ..., http_address: _Optional[str] = ..., device: _Optional[str] = ..., precision: _Optional[str] = ..., media: _Optional[int] = ..., offline: _Optional[int] = ..., home: _Optional[str] = ..., version: _Optional[str] = ..., watched_folder: _Optional[str] = ..., shared_folder: _Optional[str] = ..., warnings: _Optional[_Iterable[str]] = ..., library: _Optional[str] = ..., queued: _Optional[int] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., seconds_left: _Optional[float] = ..., failures: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., disk_bytes: _Optional[float] = ..., free_bytes: _Optional[float] = ...) -> None: ...
+    references: int
+    def __init__(self, pid: _Optional[int] = ..., grpc_address: _Optional[str] = ..., http_address: _Optional[str] = ..., device: _Optional[str] = ..., precision: _Optional[str] = ..., media: _Optional[int] = ..., offline: _Optional[int] = ..., home: _Optional[str] = ..., version: _Optional[str] = ..., watched_folder: _Optional[str] = ..., shared_folder: _Optional[str] = ..., warnings: _Optional[_Iterable[str]] = ..., library: _Optional[str] = ..., queued: _Optional[int] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., seconds_left: _Optional[float] = ..., failures: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., disk_bytes: _Optional[float] = ..., free_bytes: _Optional[float] = ..., references: _Optional[int] = ...) -> None: ...
 
 class ShareRequest(_message.Message):
     __slots__ = ("folder", "off")
@@ -854,6 +1028,70 @@ class Placement(_message.Message):
     audio_track: int
     def __init__(self, media_id: _Optional[str] = ..., source_frame: _Optional[str] = ..., source_in: _Optional[str] = ..., source_out: _Optional[str] = ..., record_in: _Optional[str] = ..., video_track: _Optional[int] = ..., audio_track: _Optional[int] = ...) -> None: ...
 
+class FindSourceRequest(_message.Message):
+    __slots__ = ("timeline", "project", "for_page")
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    PROJECT_FIELD_NUMBER: _ClassVar[int]
+    FOR_PAGE_FIELD_NUMBER: _ClassVar[int]
+    timeline: HostTimeline
+    project: _containers.RepeatedCompositeFieldContainer[ProjectItem]
+    for_page: bool
+    def __init__(self, timeline: _Optional[_Union[HostTimeline, _Mapping]] = ..., project: _Optional[_Iterable[_Union[ProjectItem, _Mapping]]] = ..., for_page: _Optional[bool] = ...) -> None: ...
+
+class FindSourceResponse(_message.Message):
+    __slots__ = ("progress", "result")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    progress: Progress
+    result: FindSourceResult
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[FindSourceResult, _Mapping]] = ...) -> None: ...
+
+class FindSourceResult(_message.Message):
+    __slots__ = ("wanted_details", "finding")
+    WANTED_DETAILS_FIELD_NUMBER: _ClassVar[int]
+    FINDING_FIELD_NUMBER: _ClassVar[int]
+    wanted_details: ClipIds
+    finding: Finding
+    def __init__(self, wanted_details: _Optional[_Union[ClipIds, _Mapping]] = ..., finding: _Optional[_Union[Finding, _Mapping]] = ...) -> None: ...
+
+class Finding(_message.Message):
+    __slots__ = ("id", "summary", "excerpt", "sources")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    EXCERPT_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    summary: str
+    excerpt: ConformResult
+    sources: _containers.RepeatedCompositeFieldContainer[FoundSource]
+    def __init__(self, id: _Optional[str] = ..., summary: _Optional[str] = ..., excerpt: _Optional[_Union[ConformResult, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[FoundSource, _Mapping]]] = ...) -> None: ...
+
+class FoundSource(_message.Message):
+    __slots__ = ("track", "choice", "position", "item", "remark")
+    TRACK_FIELD_NUMBER: _ClassVar[int]
+    CHOICE_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    ITEM_FIELD_NUMBER: _ClassVar[int]
+    REMARK_FIELD_NUMBER: _ClassVar[int]
+    track: int
+    choice: int
+    position: Position
+    item: str
+    remark: str
+    def __init__(self, track: _Optional[int] = ..., choice: _Optional[int] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., item: _Optional[str] = ..., remark: _Optional[str] = ...) -> None: ...
+
+class KeepSourceRequest(_message.Message):
+    __slots__ = ("finding", "source", "frame_rate", "timeline")
+    FINDING_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    finding: str
+    source: FoundSource
+    frame_rate: float
+    timeline: HostTimeline
+    def __init__(self, finding: _Optional[str] = ..., source: _Optional[_Union[FoundSource, _Mapping]] = ..., frame_rate: _Optional[float] = ..., timeline: _Optional[_Union[HostTimeline, _Mapping]] = ...) -> None: ...
+
 class MarkClipsRequest(_message.Message):
     __slots__ = ("timeline", "project", "whole_library", "options", "for_page", "unused_only")
     TIMELINE_FIELD_NUMBER: _ClassVar[int]
@@ -905,7 +1143,7 @@ class ListenRequest(_message.Message):
     def __init__(self, audition: _Optional[str] = ..., outcome: _Optional[str] = ..., done: _Optional[bool] = ...) -> None: ...
 
 class ListenResponse(_message.Message):
-    __slots__ = ("cuts", "place", "items", "over")
+    __slots__ = ("cuts", "place", "items", "over", "source")
     class ItemsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -917,15 +1155,19 @@ class ListenResponse(_message.Message):
     PLACE_FIELD_NUMBER: _ClassVar[int]
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     OVER_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
     cuts: _containers.RepeatedCompositeFieldContainer[Cut]
     place: bool
     items: _containers.ScalarMap[str, str]
     over: bool
-    def __init__(self, cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., place: _Optional[bool] = ..., items: _Optional[_Mapping[str, str]] = ..., over: _Optional[bool] = ...) -> None: ...
+    source: FoundSource
+    def __init__(self, cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., place: _Optional[bool] = ..., items: _Optional[_Mapping[str, str]] = ..., over: _Optional[bool] = ..., source: _Optional[_Union[FoundSource, _Mapping]] = ...) -> None: ...
 
 class InviteRequest(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("reference",)
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    reference: str
+    def __init__(self, reference: _Optional[str] = ...) -> None: ...
 
 class InviteResponse(_message.Message):
     __slots__ = ("address", "page_is_open")
@@ -944,7 +1186,7 @@ class WatchRequest(_message.Message):
     def __init__(self, revision: _Optional[int] = ..., from_page: _Optional[bool] = ...) -> None: ...
 
 class WatchResponse(_message.Message):
-    __slots__ = ("revision", "audition", "notice", "listening", "can_place", "work", "failed", "media", "kinds", "watched_folder", "libraries")
+    __slots__ = ("revision", "audition", "notice", "listening", "can_place", "work", "failed", "media", "kinds", "watched_folder", "libraries", "finding")
     REVISION_FIELD_NUMBER: _ClassVar[int]
     AUDITION_FIELD_NUMBER: _ClassVar[int]
     NOTICE_FIELD_NUMBER: _ClassVar[int]
@@ -956,6 +1198,7 @@ class WatchResponse(_message.Message):
     KINDS_FIELD_NUMBER: _ClassVar[int]
     WATCHED_FOLDER_FIELD_NUMBER: _ClassVar[int]
     LIBRARIES_FIELD_NUMBER: _ClassVar[int]
+    FINDING_FIELD_NUMBER: _ClassVar[int]
     revision: int
     audition: Audition
     notice: str
@@ -967,17 +1210,20 @@ class WatchResponse(_message.Message):
     kinds: _containers.RepeatedScalarFieldContainer[str]
     watched_folder: str
     libraries: Libraries
-    def __init__(self, revision: _Optional[int] = ..., audition: _Optional[_Union[Audition, _Mapping]] = ..., notice: _Optional[str] = ..., listening: _Optional[bool] = ..., can_place: _Optional[bool] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., media: _Optional[int] = ..., kinds: _Optional[_Iterable[str]] = ..., watched_folder: _Optional[str] = ..., libraries: _Optional[_Union[Libraries, _Mapping]] = ...) -> None: ...
+    finding: Finding
+    def __init__(self, revision: _Optional[int] = ..., audition: _Optional[_Union[Audition, _Mapping]] = ..., notice: _Optional[str] = ..., listening: _Optional[bool] = ..., can_place: _Optional[bool] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., media: _Optional[int] = ..., kinds: _Optional[_Iterable[str]] = ..., watched_folder: _Optional[str] = ..., libraries: _Optional[_Union[Libraries, _Mapping]] = ..., finding: _Optional[_Union[Finding, _Mapping]] = ...) -> None: ...
 
 class SendRequest(_message.Message):
-    __slots__ = ("audition", "cuts", "place")
+    __slots__ = ("audition", "cuts", "place", "source")
     AUDITION_FIELD_NUMBER: _ClassVar[int]
     CUTS_FIELD_NUMBER: _ClassVar[int]
     PLACE_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
     audition: str
     cuts: _containers.RepeatedCompositeFieldContainer[Cut]
     place: bool
-    def __init__(self, audition: _Optional[str] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., place: _Optional[bool] = ...) -> None: ...
+    source: FoundSource
+    def __init__(self, audition: _Optional[str] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., place: _Optional[bool] = ..., source: _Optional[_Union[FoundSource, _Mapping]] = ...) -> None: ...
 
 class SendResponse(_message.Message):
     __slots__ = ("outcome", "done")
@@ -1051,6 +1297,30 @@ class DrawRequest(_message.Message):
     speed: float
     into: bool
     def __init__(self, picture: _Optional[str] = ..., a: _Optional[_Union[Position, _Mapping]] = ..., b: _Optional[_Union[Position, _Mapping]] = ..., speed: _Optional[float] = ..., into: _Optional[bool] = ...) -> None: ...
+
+class CompareRequest(_message.Message):
+    __slots__ = ("reference", "track", "start_frame", "choice")
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    TRACK_FIELD_NUMBER: _ClassVar[int]
+    START_FRAME_FIELD_NUMBER: _ClassVar[int]
+    CHOICE_FIELD_NUMBER: _ClassVar[int]
+    reference: str
+    track: int
+    start_frame: int
+    choice: int
+    def __init__(self, reference: _Optional[str] = ..., track: _Optional[int] = ..., start_frame: _Optional[int] = ..., choice: _Optional[int] = ...) -> None: ...
+
+class Comparison(_message.Message):
+    __slots__ = ("content", "frame_seconds", "timecodes", "source_timecodes")
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    FRAME_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    TIMECODES_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_TIMECODES_FIELD_NUMBER: _ClassVar[int]
+    content: bytes
+    frame_seconds: float
+    timecodes: _containers.RepeatedScalarFieldContainer[str]
+    source_timecodes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, content: _Optional[bytes] = ..., frame_seconds: _Optional[float] = ..., timecodes: _Optional[_Iterable[str]] = ..., source_timecodes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class DrawResponse(_message.Message):
     __slots__ = ("content", "content_type", "timecode", "cut_seconds", "frame_seconds")

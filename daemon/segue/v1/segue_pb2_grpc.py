@@ -64,6 +64,26 @@ class SegueStub:
                 request_serializer=segue_dot_v1_dot_segue__pb2.MarkRequest.SerializeToString,
                 response_deserializer=segue_dot_v1_dot_segue__pb2.MarkResponse.FromString,
                 _registered_method=True)
+        self.Conform = channel.unary_stream(
+                '/segue.v1.Segue/Conform',
+                request_serializer=segue_dot_v1_dot_segue__pb2.ConformRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.ConformResponse.FromString,
+                _registered_method=True)
+        self.ListReferences = channel.unary_unary(
+                '/segue.v1.Segue/ListReferences',
+                request_serializer=segue_dot_v1_dot_segue__pb2.ListReferencesRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.ListReferencesResponse.FromString,
+                _registered_method=True)
+        self.OpenReference = channel.unary_unary(
+                '/segue.v1.Segue/OpenReference',
+                request_serializer=segue_dot_v1_dot_segue__pb2.OpenReferenceRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.ConformResult.FromString,
+                _registered_method=True)
+        self.Uses = channel.unary_stream(
+                '/segue.v1.Segue/Uses',
+                request_serializer=segue_dot_v1_dot_segue__pb2.UsesRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.UsesResponse.FromString,
+                _registered_method=True)
         self.Bins = channel.unary_unary(
                 '/segue.v1.Segue/Bins',
                 request_serializer=segue_dot_v1_dot_segue__pb2.BinsRequest.SerializeToString,
@@ -102,6 +122,16 @@ class SegueStub:
         self.Keep = channel.unary_unary(
                 '/segue.v1.Segue/Keep',
                 request_serializer=segue_dot_v1_dot_segue__pb2.KeepRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.Edits.FromString,
+                _registered_method=True)
+        self.FindSource = channel.unary_stream(
+                '/segue.v1.Segue/FindSource',
+                request_serializer=segue_dot_v1_dot_segue__pb2.FindSourceRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.FindSourceResponse.FromString,
+                _registered_method=True)
+        self.KeepSource = channel.unary_unary(
+                '/segue.v1.Segue/KeepSource',
+                request_serializer=segue_dot_v1_dot_segue__pb2.KeepSourceRequest.SerializeToString,
                 response_deserializer=segue_dot_v1_dot_segue__pb2.Edits.FromString,
                 _registered_method=True)
         self.MarkClips = channel.unary_stream(
@@ -164,6 +194,11 @@ class SegueStub:
                 request_serializer=segue_dot_v1_dot_segue__pb2.DrawRequest.SerializeToString,
                 response_deserializer=segue_dot_v1_dot_segue__pb2.DrawResponse.FromString,
                 _registered_method=True)
+        self.Compare = channel.unary_unary(
+                '/segue.v1.Segue/Compare',
+                request_serializer=segue_dot_v1_dot_segue__pb2.CompareRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.Comparison.FromString,
+                _registered_method=True)
 
 
 class SegueServicer:
@@ -206,6 +241,34 @@ class SegueServicer:
 
     def Mark(self, request, context):
         """Gives a timeline file back as OTIO, with a marker on the last frame of each clip that has matches.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Conform(self, request, context):
+        """Traces a finished video to the footage that it was cut from, and keeps it as a reference.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListReferences(self, request, context):
+        """Lists the videos that have been conformed, the latest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def OpenReference(self, request, context):
+        """Gives a reference's latest events again, without tracing it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Uses(self, request, context):
+        """Lists where the references use a file's footage, indexing it first if need be.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -263,6 +326,20 @@ class SegueServicer:
 
     def Keep(self, request, context):
         """Turns cuts from an audition into markers, and into a clip to place.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindSource(self, request, context):
+        """Traces the seconds around the playhead. Repeat the call until the result asks for nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def KeepSource(self, request, context):
+        """Turns one of its sources into markers, and into a clip to place.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -352,6 +429,13 @@ class SegueServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Compare(self, request, context):
+        """Gives a video of one event beside its source.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SegueServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -384,6 +468,26 @@ def add_SegueServicer_to_server(servicer, server):
                     servicer.Mark,
                     request_deserializer=segue_dot_v1_dot_segue__pb2.MarkRequest.FromString,
                     response_serializer=segue_dot_v1_dot_segue__pb2.MarkResponse.SerializeToString,
+            ),
+            'Conform': grpc.unary_stream_rpc_method_handler(
+                    servicer.Conform,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.ConformRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.ConformResponse.SerializeToString,
+            ),
+            'ListReferences': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListReferences,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.ListReferencesRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.ListReferencesResponse.SerializeToString,
+            ),
+            'OpenReference': grpc.unary_unary_rpc_method_handler(
+                    servicer.OpenReference,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.OpenReferenceRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.ConformResult.SerializeToString,
+            ),
+            'Uses': grpc.unary_stream_rpc_method_handler(
+                    servicer.Uses,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.UsesRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.UsesResponse.SerializeToString,
             ),
             'Bins': grpc.unary_unary_rpc_method_handler(
                     servicer.Bins,
@@ -423,6 +527,16 @@ def add_SegueServicer_to_server(servicer, server):
             'Keep': grpc.unary_unary_rpc_method_handler(
                     servicer.Keep,
                     request_deserializer=segue_dot_v1_dot_segue__pb2.KeepRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.Edits.SerializeToString,
+            ),
+            'FindSource': grpc.unary_stream_rpc_method_handler(
+                    servicer.FindSource,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.FindSourceRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.FindSourceResponse.SerializeToString,
+            ),
+            'KeepSource': grpc.unary_unary_rpc_method_handler(
+                    servicer.KeepSource,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.KeepSourceRequest.FromString,
                     response_serializer=segue_dot_v1_dot_segue__pb2.Edits.SerializeToString,
             ),
             'MarkClips': grpc.unary_stream_rpc_method_handler(
@@ -484,6 +598,11 @@ def add_SegueServicer_to_server(servicer, server):
                     servicer.Draw,
                     request_deserializer=segue_dot_v1_dot_segue__pb2.DrawRequest.FromString,
                     response_serializer=segue_dot_v1_dot_segue__pb2.DrawResponse.SerializeToString,
+            ),
+            'Compare': grpc.unary_unary_rpc_method_handler(
+                    servicer.Compare,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.CompareRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.Comparison.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -648,6 +767,114 @@ class Segue:
             '/segue.v1.Segue/Mark',
             segue_dot_v1_dot_segue__pb2.MarkRequest.SerializeToString,
             segue_dot_v1_dot_segue__pb2.MarkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Conform(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/segue.v1.Segue/Conform',
+            segue_dot_v1_dot_segue__pb2.ConformRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.ConformResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListReferences(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/ListReferences',
+            segue_dot_v1_dot_segue__pb2.ListReferencesRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.ListReferencesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OpenReference(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/OpenReference',
+            segue_dot_v1_dot_segue__pb2.OpenReferenceRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.ConformResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Uses(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/segue.v1.Segue/Uses',
+            segue_dot_v1_dot_segue__pb2.UsesRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.UsesResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -863,6 +1090,60 @@ class Segue:
             target,
             '/segue.v1.Segue/Keep',
             segue_dot_v1_dot_segue__pb2.KeepRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.Edits.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindSource(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/segue.v1.Segue/FindSource',
+            segue_dot_v1_dot_segue__pb2.FindSourceRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.FindSourceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def KeepSource(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/KeepSource',
+            segue_dot_v1_dot_segue__pb2.KeepSourceRequest.SerializeToString,
             segue_dot_v1_dot_segue__pb2.Edits.FromString,
             options,
             channel_credentials,
@@ -1188,6 +1469,33 @@ class Segue:
             '/segue.v1.Segue/Draw',
             segue_dot_v1_dot_segue__pb2.DrawRequest.SerializeToString,
             segue_dot_v1_dot_segue__pb2.DrawResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Compare(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Compare',
+            segue_dot_v1_dot_segue__pb2.CompareRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.Comparison.FromString,
             options,
             channel_credentials,
             insecure,

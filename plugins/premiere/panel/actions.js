@@ -13,6 +13,7 @@ const writing = require("./writing.js");
  */
 /** @typedef {Parameters<typeof call>[2]} OnProgress */
 /** @typedef {{audition: any, sequence: string}} Found */
+/** @typedef {{finding: any, sequence: string}} Traced */
 
 /** @param {Choice} choice */
 async function scopeOf({ options, scope }) {
@@ -40,26 +41,33 @@ function playheadKey() {
   });
 }
 
-/** @param {Choice} choice @param {OnProgress} onProgress @returns {Promise<Found>} */
-async function findMatch(choice, onProgress) {
+/** `read` reports the open sequence as it was parked, with the details of those clips and of all asked for before. */
+async function parkedSequence() {
   const { sequence, playhead } = await withProject(async (project) => {
     const open = await openSequence(project);
     return { sequence: open.guid.toString(), playhead: (await open.getPlayerPosition()).ticks };
   });
   const wanted = new Set();
-  const read = () =>
-    withProject(async (project) => ({
+  const read = (/** @type {string[]} */ ids = []) => {
+    for (const id of ids) wanted.add(id);
+    return withProject(async (project) => ({
       ...(await report(await openSequence(project, sequence), { details: (id) => wanted.has(id) })),
       playhead,
     }));
+  };
+  return { sequence, read };
+}
+
+/** @param {Choice} choice @param {OnProgress} onProgress @returns {Promise<Found>} */
+async function findMatch(choice, onProgress) {
+  const { sequence, read } = await parkedSequence();
   const { into, unused_only } = choice;
   const request = { ...(await scopeOf(choice)), into, unused_only, timeline: await read(), still: "", still_failed: false };
   for (;;) {
     const { audition, wanted_details: details, wanted_still: order } = await call("FindAtPlayhead", request, onProgress);
     if (audition) return { audition, sequence };
     if (details) {
-      for (const id of details.ids) wanted.add(id);
-      request.timeline = await read();
+      request.timeline = await read(details.ids);
     } else {
       request.still = order.name;
       request.still_failed = !(await withProject(async (project) => exportStill(await openSequence(project, sequence), order)));
@@ -79,6 +87,17 @@ async function findAgain({ audition, sequence }, changes, onDraft) {
   const request = { audition: id, whole_library, into, unused_only, options: { kind, length, flop, region, ...changes } };
   const answer = await call("FindAtPlayhead", request, undefined, onDraft && ((draft) => onDraft(draft.audition)));
   return { audition: answer.audition, sequence };
+}
+
+/** @param {OnProgress} onProgress @returns {Promise<Traced>} */
+async function findSource(onProgress) {
+  const { sequence, read } = await parkedSequence();
+  const project = (await withProject(projectItems)).map(({ bins, ...item }) => item);
+  for (let ids = []; ; ) {
+    const { finding, wanted_details: details } = await call("FindSource", { project, timeline: await read(ids) }, onProgress);
+    if (finding) return { finding, sequence };
+    ids = details.ids;
+  }
 }
 
 /** @param {Choice} choice */
@@ -101,6 +120,9 @@ async function clearMarkers() {
   return `Removed ${await writing.clearMarkers()} of Segue's markers from this sequence and the bins.`;
 }
 
+/** @param {string} sequence */
+const tracksOf = (sequence) => withProject(async (project) => report(await openSequence(project, sequence), { audio: true }));
+
 /** @param {Found} found @param {any} pair @param {boolean} [isPlaced] */
 async function keep({ audition, sequence }, pair, isPlaced = false) {
   await withProject((project) => openSequence(project, sequence));
@@ -110,7 +132,7 @@ async function keep({ audition, sequence }, pair, isPlaced = false) {
     audition: audition.id,
     cuts: [{ pair }],
     frame_rates: { [match.media_id]: await writing.frameRateOf(item) },
-    timeline: isPlaced ? await withProject(async (project) => report(await openSequence(project, sequence), { audio: true })) : null,
+    timeline: isPlaced ? await tracksOf(sequence) : null,
   });
   return { item, edits };
 }
@@ -138,4 +160,19 @@ async function placeMatch(found, pair) {
   return `Placed on V${edits.placements[0].video_track + 1}.`;
 }
 
-module.exports = { clearMarkers, findAgain, findMatch, indexBins, listBins, markMatch, markTimeline, openMatch, placeMatch, playheadKey };
+/** @param {Traced} traced @param {any} source @param {"Open" | "Marker" | "Place"} how */
+async function keepSource({ finding, sequence }, source, how) {
+  await withProject((project) => openSequence(project, sequence));
+  const { path, image_range, timecode } = source.position;
+  const item = source.item || (await writing.importedId(path, Boolean(image_range)));
+  const timeline = how === "Place" ? await tracksOf(sequence) : null;
+  const edits = await call("KeepSource", { finding: finding.id, source, frame_rate: await writing.frameRateOf(item), timeline });
+  if (how === "Marker") await writing.addMarkers(edits.markers, { sequence, item });
+  else if (how === "Place") await writing.place(sequence, item, edits.placements[0]);
+  else await writing.openInSourceMonitor(item, edits.placements[0].source_frame);
+  return how === "Open" ? `The Source Monitor is at ${timecode}.` : edits.summary;
+}
+
+module.exports = {
+  clearMarkers, findAgain, findMatch, findSource, indexBins, keepSource, listBins, markMatch, markTimeline, openMatch, placeMatch, playheadKey,
+};

@@ -1,4 +1,4 @@
-// The list of matches.
+// The list of matches, or of sources.
 const { picture } = require("./daemon.js");
 const { matchOf, refined } = require("./rows.js");
 const { add, byId } = require("./view.js");
@@ -22,6 +22,25 @@ function show(audition, buttons) {
   drawn.clear();
   [rows, setting] = [[], { speed: audition?.speed, buttons }];
   refine(audition?.pairs ?? []);
+}
+
+/** In place of the matches. @param {any[]} sources @param {(source: any, how: "Open" | "Marker" | "Place") => void} keep */
+function showSources(sources, keep) {
+  show(null, {});
+  for (const source of sources) {
+    const { position, choice, remark } = source;
+    const row = add(list, "div", choice ? "match take" : "match");
+    const image = add(add(row, "div", "frame"), "img", "still");
+    picture({ picture: "frame", a: position }).then((drawn) => image.setAttribute("src", drawn), () => {});
+    const words = add(row, "div", "words");
+    add(words, "div", "name", position.path.split(/[\\/]/).pop()).title = position.path;
+    add(words, "div", "faint", position.timecode + (position.offline ? " (offline)" : ""));
+    add(words, "div", "why", remark);
+    const tools = add(words, "div", "tools");
+    for (const how of /** @type {const} */ (["Open", "Marker", "Place"])) {
+      add(tools, "button", "", how).addEventListener("click", () => keep(source, how));
+    }
+  }
 }
 
 /** Takes in a better answer to the same search. @param {any[]} pairs */
@@ -104,4 +123,4 @@ list.addEventListener("mouseleave", () => {
   arrange();
 });
 
-module.exports = { refine, show };
+module.exports = { refine, show, showSources };

@@ -69,6 +69,14 @@ async function findMatch(keepsRegion = false) {
   return show(found);
 }
 
+async function findSource() {
+  clearResults();
+  searchedAt = await actions.playheadKey();
+  const traced = await actions.findSource(view.showProgress);
+  list.showSources(traced.finding.sources, (source, how) => perform(() => actions.keepSource(traced, source, how)));
+  return traced.finding.summary;
+}
+
 /** Gives the search's note. @param {import("./actions.js").Found} found */
 function show(found) {
   shown = found;
@@ -153,6 +161,7 @@ async function watchIndexing() {
 /** @type {Record<string, () => Promise<string>>} */
 const buttons = {
   find: findMatch,
+  source: findSource,
   index: () => actions.indexBins(choice()),
   mark: () => actions.markTimeline(choice(), view.showProgress),
   clear: actions.clearMarkers,

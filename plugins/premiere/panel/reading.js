@@ -39,7 +39,7 @@ async function openSequence(project, guid) {
   const sequence = await project.getActiveSequence();
   if (!sequence) throw new Error("No sequence is open, so open one and try again.");
   if (guid && sequence.guid.toString() !== guid) {
-    throw new Error("These results are for another sequence, so open that one or press Find Match.");
+    throw new Error("These results are for another sequence, so open that one or search again.");
   }
   return sequence;
 }

@@ -13,7 +13,7 @@ const MARK_TOLERANCE_SECONDS = 0.1;
 const time = (ticks) => ppro.TickTime.createWithTicks(ticks);
 
 /** A marker has no hidden field, so Segue's are known by a line of their comments. @param {string} comments */
-const roleOf = (comments) => comments.match(/^\[Segue (mark|keep)\]$/m)?.[1];
+const roleOf = (comments) => comments.match(/^\[Segue (mark|keep|conform)\]$/m)?.[1];
 
 /**
  * One undo step. `prepare` awaits whatever it must read, and gives a function that makes the actions under the lock.

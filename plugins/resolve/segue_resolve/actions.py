@@ -2,10 +2,13 @@
 
 import threading
 import webbrowser
-from typing import Any, Dict
+from typing import Any, Callable, Dict, Tuple
 
 from segue_resolve import reading, writing
 from segue_resolve.daemon import Daemon, DaemonIsDown, Json, Refusal
+
+# From what the page has sent to the daemon's edits, and the pool's clip for each media id in them.
+_EditsFor = Callable[[Any, Daemon, str, Json, Any], Tuple[Json, Json]]
 
 
 def run(action: str, host: Dict[str, Any], settings: Json) -> None:
@@ -33,7 +36,23 @@ def find_match(resolve: Any, daemon: Daemon) -> str:
         if "wanted_still" in result:
             is_exported = reading.export_still(project, timeline, result["wanted_still"])
             request.update(still=result["wanted_still"]["name"], still_failed=not is_exported)
-    _listen(resolve, daemon, result["audition"]["id"], timeline.GetUniqueId())
+    _listen(resolve, daemon, result["audition"]["id"], timeline.GetUniqueId(), _cuts_edits)
+    return ""
+
+
+def find_source(resolve: Any, daemon: Daemon) -> str:
+    project = reading.open_project(resolve)
+    timeline = reading.open_timeline(project)
+    report = reading.Report(timeline)
+    _show_page(daemon)
+    request = {"timeline": report.raw, "project": reading.project_items(project), "for_page": True}
+    result = daemon.call("FindSource", **request)
+    while "finding" not in result:
+        for clip_id in result["wanted_details"]["ids"]:
+            report.describe(clip_id)
+        result = daemon.call("FindSource", **request)
+    print(result["finding"]["summary"])
+    _listen(resolve, daemon, result["finding"]["id"], timeline.GetUniqueId(), _source_edits)
     return ""
 
 
@@ -66,7 +85,7 @@ def clear_markers(resolve: Any, daemon: Daemon) -> str:
     return f"Removed {removed} of Segue's markers from this timeline and the bins."
 
 
-_ACTIONS = {action.__name__: action for action in (find_match, index_bins, mark_timeline, clear_markers)}
+_ACTIONS = {action.__name__: action for action in (find_match, find_source, index_bins, mark_timeline, clear_markers)}
 
 
 def _show_page(daemon: Daemon) -> None:
@@ -81,7 +100,7 @@ def _show_page(daemon: Daemon) -> None:
         threading.Thread(target=webbrowser.open, args=[invitation["address"]]).start()
 
 
-def _listen(resolve: Any, daemon: Daemon, audition: str, timeline_id: str) -> None:
+def _listen(resolve: Any, daemon: Daemon, audition: str, timeline_id: str, edits_for: _EditsFor) -> None:
     outcome, is_done = "", False
     while True:
         try:
@@ -90,17 +109,26 @@ def _listen(resolve: Any, daemon: Daemon, audition: str, timeline_id: str) -> No
             return
         if heard["over"]:
             return
+        outcome, is_done = "", True
         try:
-            outcome, is_done = _apply(resolve, daemon, audition, timeline_id, heard) if heard["cuts"] else "", True
+            if heard["cuts"] or "source" in heard:
+                project, timeline = _open_at(resolve, timeline_id)
+                tracks = reading.Report(timeline).raw if heard["place"] else None
+                edits, clips = edits_for(project, daemon, audition, heard, tracks)
+                outcome = _apply(project, timeline, edits, clips, heard["place"])
         except Refusal as refusal:
             outcome, is_done = str(refusal), False
 
 
-def _apply(resolve: Any, daemon: Daemon, audition: str, timeline_id: str, keepers: Json) -> str:
+def _open_at(resolve: Any, timeline_id: str) -> Tuple[Any, Any]:
     project = reading.open_project(resolve)
     timeline = reading.open_timeline(project)
     if timeline.GetUniqueId() != timeline_id:
         raise Refusal("These are for another timeline, so open that one in Resolve and send them again.")
+    return project, timeline
+
+
+def _cuts_edits(project: Any, daemon: Daemon, audition: str, keepers: Json, tracks: Any) -> Tuple[Json, Json]:
     found = (cut["pair"]["a" if cut["pair"]["into"] else "b"] for cut in keepers["cuts"])
     matches = {one["media_id"]: one for one in found}
     clips = {
@@ -112,12 +140,24 @@ def _apply(resolve: Any, daemon: Daemon, audition: str, timeline_id: str, keeper
         audition=audition,
         cuts=keepers["cuts"],
         frame_rates={media_id: clip.GetClipProperty("FPS") or 0 for media_id, clip in clips.items()},
-        timeline=reading.Report(timeline).raw if keepers["place"] else None,
+        timeline=tracks,
     )
+    return edits, clips
+
+
+def _source_edits(project: Any, daemon: Daemon, finding: str, kept: Json, tracks: Any) -> Tuple[Json, Json]:
+    source, at = kept["source"], kept["source"]["position"]
+    clip = writing.pool_clip(project, source["item"], at["image_range"] or at["path"])
+    rate = clip.GetClipProperty("FPS") or 0
+    edits = daemon.call("KeepSource", finding=finding, source=source, frame_rate=rate, timeline=tracks)
+    return edits, {at["media_id"]: clip}
+
+
+def _apply(project: Any, timeline: Any, edits: Json, clips: Json, is_placed: bool) -> str:
     for marker in edits["markers"]:
         place = marker["metadata"]["segue"]
         writing.add_marker(clips[place["id"]] if place["owner"] == "media" else timeline, marker)
-    if keepers["place"]:
+    if is_placed:
         for placement in edits["placements"]:
             writing.place(project, timeline, clips[placement["media_id"]], placement)
     return edits["summary"]

@@ -5,7 +5,7 @@ from typing import Any, Dict, Iterable, Optional, Sequence
 from segue_resolve.daemon import Json, Refusal
 from segue_resolve.reading import pool_clips
 
-ROLES = ("mark", "keep")
+ROLES = ("mark", "keep", "conform")
 _PICTURE_ONLY = 1
 
 

@@ -22,6 +22,7 @@ _FAILURES_SHOWN = 100
 class Backlog:
     def __init__(self, engine: Engine, auditions: Auditions, start: Start) -> None:
         self._indexer, self._title, self._auditions, self._start = engine.indexer, engine.home.title, auditions, start
+        self._engine = engine
         self.failed: deque[api.Failure] = deque(maxlen=_FAILURES_SHOWN)
 
     def clear(self) -> None:
@@ -49,6 +50,7 @@ class Backlog:
                 self.failed += failures(await self._indexer.index_first_readable(some, lambda *_: None, Purpose.ORDER))
             for path in paths:
                 self.failed += failures(outcome := await self._indexer.index([path], lambda *_: None, Purpose.ORDER))
+                await asyncio.to_thread(self._engine.note_named, [path], outcome)
                 if not outcome.media_ids and not outcome.failures:
                     self.failed.append(api.Failure(path=printable(str(path)), reason="no media was found there"))
         except Exception as error:

@@ -13,6 +13,7 @@ from segue.library.paths import within
 from segue.library.places import Place
 from segue.media.scan import list_media
 from segue.service import logs
+from segue.service.conform.tracer import Tracer
 from segue.service.engine import Engine
 from segue.service.results import counted
 from segue.service.watcher import Watcher
@@ -28,6 +29,7 @@ class Memory(Protocol):
 @dataclass(frozen=True)
 class _Plan:
     media_ids: set[str]
+    """The library's, and those of videos that have been traced."""
     places: list[Place]
     """Those of that media, and those inside the paths of media that is kept."""
     kept: list[str]
@@ -38,7 +40,8 @@ class _Plan:
 
 
 class Forgetting:
-    def __init__(self, engine: Engine, watcher: Watcher, memories: Sequence[Memory]) -> None:
+    def __init__(self, engine: Engine, watcher: Watcher, tracer: Tracer, memories: Sequence[Memory]) -> None:
+        self._references, self._tracer = engine.references, tracer
         self._engine, self._library, self._watcher, self._memories = engine, engine.library, watcher, memories
 
     async def forget(self, request: api.ForgetRequest) -> api.ForgetResponse:
@@ -64,6 +67,8 @@ class Forgetting:
             async with self._watcher.suspended(list(filter(overlaps, self._library.bins.standing()))):
                 if busy := next(filter(overlaps, self._engine.indexer.queue.claimed()), None):
                     raise SegueError(f"{busy} is being indexed. Wait for that, or end it with `segue stop`.")
+                if traced := next(iter(self._tracer.under_way), None):
+                    raise SegueError(f"{traced} is being traced. Wait for that, or end it with `segue stop`.")
                 plan = await asyncio.to_thread(self._plan, is_named)
                 warnings = await asyncio.shield(self._carry_out(plan))
         return api.ForgetResponse(forgotten=len(plan.media_ids), kept=plan.kept, bins=len(plan.bins), warnings=warnings)
@@ -75,16 +80,17 @@ class Forgetting:
 
     def _plan(self, is_named: Callable[[Path | str], bool]) -> _Plan:
         """A copy elsewhere keeps its media only if it is online, since each rename leaves an old name behind."""
-        places, gone, kept = self._library.places, set(), []
-        inside = [place for place in places.all() if is_named(place.path)]
+        both, gone, kept = (self._library.places, self._references.places), set(), set()
+        inside = [place for places in both for place in places.all() if is_named(place.path)]
         for media_id in {place.media_id for place in inside}:
-            if copy := next((one for one in places.of(media_id) if not is_named(one.path) and places.holds(one)), None):
-                kept.append(copy.path)
+            outside = ((places, one) for places in both for one in places.of(media_id) if not is_named(one.path))
+            if copy := next((one for places, one in outside if places.holds(one)), None):
+                kept.add(copy.path)
             else:
                 gone.add(media_id)
         return _Plan(
             gone,
-            list({*inside, *(place for media_id in gone for place in places.of(media_id))}),
+            list({*inside, *(place for places in both for media_id in gone for place in places.of(media_id))}),
             sorted(kept),
             list(filter(is_named, self._library.bins.all())),
             list(filter(is_named, self._library.failures.all())),
@@ -111,8 +117,12 @@ class Forgetting:
         is_watched = within([*library.bins.standing(), *_linked_from(library.bins.standing())])
         library.bins.pass_over([place for place in plan.places if is_watched(place.path)])
         library.failures.remove(plan.failures)
-        self._engine.stock.remove([*plan.media_ids, *filter(self._is_still_astray, plan.strays)])
+        gone = {*plan.media_ids, *filter(self._is_still_astray, plan.strays)}
+        self._references.forget(gone)
+        self._engine.stock.remove(gone)
         library.places.remove(plan.places)
+        self._references.places.remove(plan.places)
+        self._references.scrub()
         library.scrub()
         logs.clear(self._engine.home)
 

@@ -4,6 +4,7 @@ import contextlib
 import time
 import zlib
 from collections.abc import Callable
+from urllib.parse import quote
 
 from segue.errors import WrongCallError
 from segue.matching.kinds import CHOICES
@@ -30,8 +31,9 @@ class Page:
         self._libraries = libraries
         self._engine, self._desk, self._backlog, self._access, self._address = engine, desk, backlog, access, address
 
-    async def invite(self, _: api.InviteRequest) -> api.InviteResponse:
-        address = f"http://{self._address}/#ticket={self._access.new_ticket()}"
+    async def invite(self, request: api.InviteRequest) -> api.InviteResponse:
+        view = f"&reference={quote(request.reference, safe='')}" * bool(request.reference)
+        address = f"http://{self._address}/#ticket={self._access.new_ticket()}{view}"
         return api.InviteResponse(address=address, page_is_open=self._desk.call_page())
 
     async def watch(self, request: api.WatchRequest) -> api.WatchResponse:
@@ -45,7 +47,7 @@ class Page:
         return await self._desk.listen(request)
 
     async def send(self, request: api.SendRequest) -> api.SendResponse:
-        if not request.cuts:
+        if not (request.cuts or request.HasField("source")):
             raise WrongCallError("Keep at least one cut first.")
         return await self._desk.send(request)
 

@@ -42,7 +42,7 @@ class Pictures:
             response.content = (await asyncio.to_thread(Results(self._engine.shelf).footage, a)).thumbnail
         if not response.content:  # black and bars have no moments
             job = await asyncio.to_thread(self._job, request, a)
-            response.content = await self._drawing(job)
+            response.content = await self.drawing(job)
             if isinstance(job, DrawPreview):
                 response.content_type, response.frame_seconds = "video/mp4", float(1 / job.rate)
                 response.cut_seconds = float(len(job.runs[0].frames) / job.rate)
@@ -79,7 +79,7 @@ class Pictures:
         )
         return DrawFrames(runs, _STRIP_HEIGHT) if request.picture == "strip" else DrawPreview(runs, rate)
 
-    async def _drawing(self, job: Job[bytes]) -> bytes:
+    async def drawing(self, job: Job[bytes]) -> bytes:
         """One that has started is finished whoever leaves, because cancelling a job ends its worker."""
         if job not in self._drawn:
             await self._places.acquire()

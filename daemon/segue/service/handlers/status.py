@@ -71,6 +71,7 @@ class Status:
                 response.warnings.append(
                     f"The bin {folder} is offline. Connect its drive, or watch it where it is now."
                 )
+        response.references = len(self._engine.references.listed())
         response.failures = len(faults.failures)
         response.failed.extend(failures(faults)[:_FAILURES_SHOWN])
         response.disk_bytes = _bytes_in(home.library) + _bytes_in(home.stills)

@@ -20,7 +20,7 @@ _MODES = {"pause": Mode.PAUSED, "resume": Mode.WATCHED, "remove": None}
 class Storage:
     def __init__(self, engine: Engine, watcher: Watcher) -> None:
         self._library, self._bins, self._indexer = engine.library, engine.library.bins, engine.indexer
-        self._watcher = watcher
+        self._engine, self._watcher = engine, watcher
 
     async def index(self, request: api.IndexRequest, on_progress: OnProgress) -> api.IndexResult:
         if not (paths := list(map(Path, request.paths))):
@@ -33,6 +33,9 @@ class Storage:
             outcome = await self._indexer.index(
                 paths, on_progress, Purpose.ORDER, request.cluster, people=request.people
             )
+        await asyncio.to_thread(self._engine.note_named, paths, outcome)
+        withheld = self._engine.withheld(outcome, outcome.media_ids)
+        outcome.warnings.update(f"{path} is {reason}." for path, reason in withheld.items())
         sound = outcome.media_ids.keys() - outcome.failures.keys()
         return api.IndexResult(
             indexed=len(sound & outcome.decoded),

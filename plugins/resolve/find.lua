@@ -1,13 +1,13 @@
--- Find Match for the free edition from 21.1, whose Lua has no sockets and cannot write a file.
+-- Find Match and Find Source for the free edition from 21.1, whose Lua has no sockets and cannot write a file.
 -- It speaks by exporting into Segue's watched folder, and is answered there. `segue install` names the folder.
-local FOLDER = "@FOLDER@"
+local FOLDER, WHAT = "@FOLDER@", "@WHAT@"
 local PATIENCE, PAUSE = 5, 0.03
 
 local manager = resolve:GetProjectManager()
 local project = manager and manager:GetCurrentProject()
 local timeline = project and project:GetCurrentTimeline()
 if not timeline then error("No timeline is open, or a dialog is in the way.", 0) end
-local pool, name = project:GetMediaPool(), FOLDER .. "segue-find-" .. bmd.createuuid():gsub("%W", "")
+local pool, name = project:GetMediaPool(), FOLDER .. "segue-find-" .. WHAT .. "-" .. bmd.createuuid():gsub("%W", "")
 
 local function marker_at(owner, frame)
   return (owner:GetMarkers() or {})[frame]
