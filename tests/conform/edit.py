@@ -42,7 +42,7 @@ class Edit:
     rushes: Path
     """`cockatoo.mov`, `cup.mov` and `box.mov`, an hour apart in timecode. The cup has a proxy, with none."""
     cut: Path
-    """From 10:00:00:00: the cockatoo from its frame 30, a title, the cup flopped from 20, and the box from 10 at 200%."""
+    """From 10:00:00:00: the cockatoo from its frame 30, a title, the cup flopped from 20, the box from 10 at 200%."""
 
     @classmethod
     def make(cls, folder):
