@@ -128,8 +128,8 @@ def test_a_damaged_scan_is_made_again(cutting_room, edit):
 def test_a_reference_is_no_source_or_match_until_it_is_named_and_forgetting_leaves_nothing(own, edit, tmp_path):
     with pytest.raises(SegueError, match="Index the sources first"):
         conform(own, edit.cut)
-    (bin_ := tmp_path / "bin").mkdir()
-    source = shutil.copy(edit.rushes / "cockatoo.mov", bin_ / "secret source.mov")
+    bin_ = tmp_path / "bin"
+    source = save(bin_ / "secret source.mov", pictures("cockatoo"))
     early = save(bin_ / "early trailer.mov", pictures("cockatoo")[30:60])
     index(own, bin_, watch=True)
     alone = conform(own, source, source)
@@ -158,7 +158,8 @@ def test_a_reference_is_no_source_or_match_until_it_is_named_and_forgetting_leav
     uses = own.client().stream("Uses", api.UsesRequest(path=str(early))).uses
     assert [(Path(use.reference.path).name, use.event.source.source_start_frame) for use in uses] == [(teaser.name, 10)]
 
-    own.stop()
+    for folder in ("", own.title):
+        own.client().call("ChooseLibrary", api.ChooseLibraryRequest(action="open", folder=str(folder)))
     assert offered() == {source.name, early.name} and own.json("conform", "--list")["references"][0]["frames"] == 12
     assert own.json("forget", late)["kept"] == [str(bin_ / late.name)] and late.name not in browsed(own, bin_)
     source_id, teaser_id = first.events[0].source.media_id, uses[0].reference.id
