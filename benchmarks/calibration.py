@@ -36,7 +36,7 @@ def main() -> None:
         for row in random.permutation(one_a_shot)[:QUERIES]:
             own = outgoing.moments.rows[row : row + 1]
             others = ~setups.same_as(corpus.setups(own)) & (shots != corpus.shots(own))
-            others &= (kind.within_one_file == 1) | np.isinf(corpus.seconds_apart(own, incoming.moments.rows))
+            others &= (kind.within_one_file == 1) | ~corpus.in_one_clip(own, incoming.moments.rows)
             parts = kind.parts(outgoing.details.rows[row : row + 1], incoming.details.rows[others])
             best = np.zeros(shots.max() + 1)
             np.maximum.at(best, shots[others], product({name: part.clip(0, 1) for name, part in parts.items()}))

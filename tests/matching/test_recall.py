@@ -69,10 +69,13 @@ def test_auto_takes_whichever_kinds_the_query_has():
     assert found == {"pan": "motion", "face": "framing"}
 
 
-def test_a_brief_shot_counts_for_less():
-    takes = (Take(name=str(seconds), setup=seconds, seconds=seconds, flow=lambda _: (0.6, 0)) for seconds in (1, 2, 3))
-    long, brief = Library(*takes).find("3", Wish(kinds_named("motion"), 10))
-    assert long.score > brief.score and brief.why.endswith("a brief shot")
+def test_a_brief_shot_counts_for_less_only_within_one_film():
+    film, rush = (Take(name=str(length), setup=length, seconds=length, flow=lambda _: (0.6, 0)) for length in (21, 1))
+    film.arrays["shot_starts"] = 24 * np.array([0, 10, 11])
+    film.arrays["embeddings"] = np.eye(384)[[0] * 10 + [1] + [2] * 10]
+    other, long, brief = Library(film, rush).find("21", Wish(kinds_named("motion"), 10))
+    assert (other.found.clip.media.id, other.parts["length"], other.parts["distance"]) == ("1", 1, 1)
+    assert long.parts["length"] > 0.99 > 0.9 > brief.parts["length"] and brief.why.endswith("awkward shot lengths")
 
 
 def test_a_flop_is_offered_only_on_request():

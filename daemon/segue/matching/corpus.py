@@ -40,9 +40,9 @@ class Corpus:
         self._numbers: dict[str, int] = {}
         self._clips: list[Clip] = []
         self._first_moments: dict[tuple[str, int], int] = {}
-        self._clip_numbers, self._shots, self._seconds = Column(np.int32), Column(np.int32), Column(np.float32)
+        self._clip_numbers, self._shots = Column(np.int32), Column(np.int32)
         self._embeddings, self._palettes = Column(np.int8), Column(np.int8)
-        self._shot_embeddings, self._shot_seconds = Column(np.int8), Column(np.float32)
+        self._shot_embeddings, self._shot_spans = Column(np.int8), Column(np.float32)
 
     def __contains__(self, media_id: str | None) -> bool:
         return media_id in self._numbers
@@ -63,14 +63,12 @@ class Corpus:
             self._clips.append(clip)
             self._clip_numbers.append(np.full(len(shots), number))
             self._shots.append(shots + len(self._shot_embeddings.rows))
-            self._seconds.append(clip.moment_frames / rate)
             self._embeddings.append(_packed(embeddings, _EMBEDDING_STEP))
             self._palettes.append(_packed(palettes, _PALETTE_STEP))
             self._shot_embeddings.append(
                 _packed(unit_rows(np.add.reduceat(embeddings.astype(np.float32), starts)), _EMBEDDING_STEP)
             )
-            # A still can be held for as long as it is wanted.
-            self._shot_seconds.append(np.where(media.info.is_still, np.inf, np.diff(clip.shot_edges)[own_shots] / rate))
+            self._shot_spans.append(clip.shot_edges[own_shots[:, None] + (0, 1)] / rate)
             for name, index in self._incoming.items():
                 index.add(self.moments_near(clip, cues[name]["frame"]), cues[name])
             self._numbers[media.id] = number
@@ -126,13 +124,13 @@ class Corpus:
     def shots(self, moments: Integers) -> Integers:
         return self._shots.rows[moments]
 
-    def shot_seconds(self, moments: Integers) -> Floats:
-        return self._shot_seconds.rows[self.shots(moments)]
+    def shot_spans(self, moments: Integers) -> Floats:
+        """Rows of a start and an end, in seconds."""
+        return self._shot_spans.rows[self.shots(moments)]
 
-    def seconds_apart(self, first: Integers, second: Integers) -> Floats:
-        """Infinite between two clips, or where the first is -1."""
-        is_one_clip = (self._clip_numbers.rows[first] == self._clip_numbers.rows[second]) & (first >= 0)
-        return np.where(is_one_clip, np.abs(self._seconds.rows[first] - self._seconds.rows[second]), np.inf)
+    def in_one_clip(self, first: Integers, second: Integers) -> Flags:
+        """Never where the first is -1."""
+        return (self._clip_numbers.rows[first] == self._clip_numbers.rows[second]) & (first >= 0)
 
     def offered(self, moments: Integers, media_ids: Iterable[str] | None) -> Flags | None:
         """Which belong to that media, or to any that has not been replaced. None if that is all of them."""
