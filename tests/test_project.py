@@ -18,8 +18,9 @@ MAY_IMPORT = {
     "timeline": {"media"},
     "matching": {"media", "analysis", "library"},
     "sources": {"media", "analysis", "library"},
+    "learning": {"media", "analysis", "library"},
     "hosts": {"media", "timeline", "v1"},
-    "service": {"media", "analysis", "library", "matching", "sources", "timeline", "hosts", "v1"},
+    "service": {"media", "analysis", "library", "matching", "sources", "learning", "timeline", "hosts", "v1"},
     "setup": {"analysis", "hosts", "v1"},
     "cli": {"setup", "v1"},
 }

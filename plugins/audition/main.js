@@ -131,6 +131,7 @@ function follow(before) {
   if (hasChanged("notice") || isNew) say(daemon.notice, true);
   if (hasChanged("failed")) library.showFailures(daemon.failed);
   if (hasChanged("media")) results.pairs = null;
+  $("#reset-taste").hidden = !daemon.has_taste;
   $("#watched").textContent = daemon.watched_folder;
   showState();
   if (isNew && daemon.audition) return showAudition(daemon.audition);
@@ -202,6 +203,11 @@ $("#scrubber button").onclick = guarded(LIBRARY_KEYS.enter);
 $("#from-file").onclick = guarded(() => $("#add").reportValidity() && findFrom({ path: typedPath($("#add input")) }));
 $("#index-project").onclick = guarded(async () => say((await call("QueueIndex", { audition: results.audition.audition.id })).summary));
 $("#conform").onsubmit = guarded((event) => (event.preventDefault(), document.activeElement.blur(), conform(typedPath($("#conform input")))));
+$("#reset-taste").onclick = guarded(async () => {
+  await call("ReviewTaste", { reset: true });
+  if (view() !== "pairs") results.pairs = null;
+  return searchAgain();
+});
 window.onhashchange = () => location.reload();
 
 guarded(async () => {

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from segue import __version__
-from segue.cli import conform, report, setup, share, storage
+from segue.cli import conform, learning, report, setup, share, storage
 from segue.cli.client import connect, stop_daemon
 from segue.cli.demo import run_demo
 from segue.cli.exports import Destinations
@@ -53,6 +53,9 @@ for command in (
     storage.forget,
     storage.library,
     share.share,
+    learning.evaluate,
+    learning.train,
+    learning.taste,
     conform.conform,
 ):
     segue.add_command(command)

@@ -108,6 +108,7 @@ def print_status(status: api.StatusResponse) -> None:
     print(f"Watched folder: {plain(status.watched_folder)}")
     if status.shared_folder:
         print(f"Shared folder: {plain(status.shared_folder)}")
+    print(status.taste.summary)
     print(f"Device: {status.device} ({status.precision})")
     for warning in status.warnings:
         print(plain(warning))

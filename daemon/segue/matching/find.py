@@ -42,7 +42,7 @@ class _Lead:
     index: CueIndex
     count: int
     rows: Integers = field(init=False)
-    scores: Floats = field(init=False)
+    worths: Floats = field(init=False)
     is_crowded: bool = False
     may_have_more: bool = False
 
@@ -83,7 +83,7 @@ class Search:
         matches = [
             replace(self._match(*best), takes=tuple(self._match(*take) for take in takes)) for best, *takes in groups
         ]
-        return Answer(matches) if matches else no_good_matches(wish, self._scope.goes_by_frame)
+        return Answer(matches, wish.ranking.note) if matches else no_good_matches(wish, self._scope.goes_by_frame)
 
     def _obstacle(self) -> str:
         point = self._query.point_for(self._wish.kinds[0])
@@ -131,11 +131,14 @@ class Search:
         ].rows
         moments = index.moments.rows[rows]
         if not len(rows):
-            lead.rows, lead.scores, lead.may_have_more = rows, np.empty(0), False
+            lead.rows, lead.worths, lead.may_have_more = rows, np.empty(0), False
             return
-        scores = product(lead.kind.calibrated_parts(lead.cues.details, index.details.rows[rows]))
+        parts = lead.kind.calibrated_parts(lead.cues.details, index.details.rows[rows])
+        scores, worths = product(parts), np.zeros(len(rows))
         hopeful = scores >= wish.least_score
-        scores[hopeful] *= product(priors(corpus, lead.kind, self._moment, moments[hopeful]))
+        parts = {name: np.broadcast_to(part, len(rows))[hopeful] for name, part in parts.items()}
+        parts |= priors(corpus, lead.kind, self._moment, moments[hopeful])
+        scores[hopeful], worths[hopeful] = product(parts), wish.ranking.worth(lead.kind.name, parts)
         is_good = scores >= wish.least_score
         is_other = (corpus.shots(moments) != corpus.shots(self._moment)) | (self._moment < 0)
         if not wish.everything:
@@ -148,7 +151,7 @@ class Search:
         if self._scope.goes_by_frame:
             wanted[wanted] = [self._scope.admits(corpus.point(index, row), self._side) for row in rows[wanted]]
         # A flop is a last resort.
-        lead.rows, lead.scores = rows[wanted], scores[wanted] - 0.02 * lead.is_flopped
+        lead.rows, lead.worths = rows[wanted], worths[wanted] - 0.02 * lead.is_flopped
 
     def _choose(self, leads: list[_Lead]) -> list[list[tuple[_Lead, int]]]:
         """The best row of each shot and, unless everything is wanted, those of one set-up together."""
@@ -156,7 +159,7 @@ class Search:
         if not found:
             return []
         moments = np.concatenate([lead.index.moments.rows[lead.rows] for lead in leads])
-        ranked = np.argsort(-np.concatenate([lead.scores for lead in leads]), kind="stable")
+        ranked = np.argsort(-np.concatenate([lead.worths for lead in leads]), kind="stable")
         ranked = ranked[np.sort(np.unique(corpus.shots(moments[ranked]), return_index=True)[1])]
         setups, free = corpus.setups(moments[ranked]), np.ones(len(ranked), bool)
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from segue.analysis.geometry import WHOLE_PICTURE, Region
 from segue.analysis.record import Record
-from segue.arrays import Array
+from segue.arrays import Array, Floats
 from segue.matching.clip import Point, Side
 from segue.matching.corpus import Corpus
-from segue.matching.kind import Kind
+from segue.matching.kind import Kind, Parts, product
 from segue.matching.kinds import AUTO
 from segue.matching.priors import CAVEATS, priors
 from segue.matching.reel import Glimpse, Reel
@@ -42,6 +42,25 @@ class Query:
         return Reel(point.clip, record, point.reframing, self.speed, self.glimpse, self.region)
 
 
+class Ranking:
+    """What orders matches. Which of them are good enough to list is always the score's to say."""
+
+    note: str = ""
+    """For the editor, if it is anything but the score."""
+
+    def worth(self, kind: str, parts: Parts) -> Floats:
+        return product(parts)
+
+    def ranked(self, matches: list["Match"]) -> list["Match"]:
+        def worth(match: Match) -> float:
+            return self.worth(match.kind.name, {name: np.array([part]) for name, part in match.parts.items()})[0]
+
+        return sorted(matches, key=worth, reverse=True)
+
+
+BY_SCORE = Ranking()
+
+
 @dataclass(frozen=True)
 class Wish:
     kinds: tuple[Kind, ...]
@@ -50,6 +69,7 @@ class Wish:
     """Also weak matches and near-duplicates."""
     may_flop: bool = False
     leniency: float = 0
+    ranking: Ranking = BY_SCORE
 
     @property
     def name(self) -> str:
@@ -105,7 +125,7 @@ class Match:
 class Answer:
     matches: list[Match]
     note: str = ""
-    """Why there are none, or fewer than there were."""
+    """Why there are none, or fewer than there were, and what has ranked them."""
 
 
 NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that has some.")

@@ -43,7 +43,7 @@ def find_pairs(
             report((done + share) / len(wish.kinds))
         ranked += pairs.scored()
     matches = list(_choose(corpus, wish, sorted(ranked, key=lambda one: -one[0])))
-    return Answer(matches) if matches else no_good_matches(wish, scope.goes_by_frame)
+    return Answer(matches, wish.ranking.note) if matches else no_good_matches(wish, scope.goes_by_frame)
 
 
 class _KindPairs:
@@ -76,8 +76,9 @@ class _KindPairs:
             a, b = self._likeliest[start : start + _RERANKED_AT_ONCE, 1:].astype(np.intp).T
             parts = self._kind.calibrated_parts(self._outgoing.details.rows[a], self._incoming.details.rows[b])
             moments = self._outgoing.moments.rows[a], self._incoming.moments.rows[b]
-            scores = product(parts | priors(self._corpus, self._kind, *moments))
-            yield from ((scores[one], self, a[one], b[one]) for one in np.flatnonzero(scores >= self._wish.least_score))
+            parts |= priors(self._corpus, self._kind, *moments)
+            worths, is_good = self._wish.ranking.worth(self._kind.name, parts), product(parts) >= self._wish.least_score
+            yield from ((worths[one], self, a[one], b[one]) for one in np.flatnonzero(is_good))
 
     def moments(self, a: int, b: int) -> Integers:
         return np.array([self._outgoing.moments.rows[a], self._incoming.moments.rows[b]])

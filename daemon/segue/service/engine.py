@@ -24,6 +24,7 @@ from segue.service.indexing.stock import Stock
 from segue.service.pool import Pool
 from segue.service.results import Results
 from segue.service.shelf import Shelf
+from segue.service.tutor import Tutor
 from segue.sources.references import References
 from segue.v1 import segue_pb2 as api
 
@@ -36,6 +37,7 @@ class Engine:
     def __init__(self, home: Home, pool: Pool, library: Library, verdicts: Verdicts, references: References) -> None:
         self.home, self.pool, self.library, self.verdicts = home, pool, library, verdicts
         self.references = references
+        self.tutor = Tutor(verdicts)
         self.corpus = Corpus(home.library / "cues")
         self.stock, self.analyser = Stock(library, self.corpus), Analyser(pool, library)
         self.indexer = Indexer(Works(library, self.corpus, self.stock, self.analyser, pool))

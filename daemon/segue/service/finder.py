@@ -26,7 +26,7 @@ _SETTLED_AT_ONCE = 4
 
 class Finder:
     def __init__(self, engine: Engine, wish: Wish, scope: Scope, results: Results) -> None:
-        self._engine, self._wish, self._scope, self._results = engine, wish, scope, results
+        self._engine, self._wish, self._scope, self._results = engine, engine.tutor.applied(wish), scope, results
         self._refiner = Refiner(engine.corpus, scope, engine.shelf.arrays)
 
     async def find(
@@ -47,7 +47,8 @@ class Finder:
             return answer
         if quick is None:
             on_draft(quick := self._listed(answer.matches))
-        matches = _ranked(await asyncio.to_thread(lambda: list(map(self._refiner.followed, answer.matches))))
+        followed = await asyncio.to_thread(lambda: list(map(self._refiner.followed, answer.matches)))
+        matches = self._wish.ranking.ranked(followed)
         unsettled = {rank for rank, match in enumerate(matches) if isinstance(match.kind, StillKind)}
         # A match that does not hold at a closer look makes room for a spare.
         while ranks := sorted(unsettled.intersection(self._in_the_running(matches, unsettled)))[:_SETTLED_AT_ONCE]:
@@ -59,7 +60,8 @@ class Finder:
             unsettled -= set(ranks)
         answer = self._listed([match for rank, match in enumerate(matches) if rank not in unsettled])
         if answer.matches and (lost := len(quick.matches) - len(answer.matches)) > 0:
-            return Answer(answer.matches, f"{lost} of the quick matches did not hold at the exact frame.")
+            note = f"{lost} of the quick matches did not hold at the exact frame. {answer.note}"
+            return Answer(answer.matches, note.strip())
         return answer
 
     def _needs_glimpse(self, query: Query) -> bool:
@@ -80,9 +82,9 @@ class Finder:
 
         good = [
             dataclasses.replace(one, takes=tuple(strong(one.takes)))
-            for one in strong(_ranked(matches))[: self._wish.top]
+            for one in strong(self._wish.ranking.ranked(matches))[: self._wish.top]
         ]
-        return Answer(good) if good else no_good_matches(self._wish, self._scope.goes_by_frame)
+        return Answer(good, self._wish.ranking.note) if good else no_good_matches(self._wish, self._scope.goes_by_frame)
 
     async def _with_region(self, query: Query, asked: api.Region) -> Query:
         region = Region(asked.left, asked.top, asked.right, asked.bottom)
@@ -118,7 +120,3 @@ class Finder:
         firsts = {place: (sight.light_frames or [sight.frame])[0] for place, sight in readable.items()}
         glimpses = {one: Glimpse(firsts[one], arrays) for one, arrays in zip(readable, seen, strict=True) if arrays}
         return list(map(glimpses.get, range(len(points))))
-
-
-def _ranked(matches: list[Match]) -> list[Match]:
-    return sorted(matches, key=lambda match: -match.score)

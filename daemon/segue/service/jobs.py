@@ -31,6 +31,8 @@ class Job(Generic[Result]):
     """It must be safe to do twice."""
 
     needs_models: ClassVar[bool] = False
+    crew: ClassVar[str] = ""
+    """A worker does the jobs of only one crew, so that libraries that clash never meet."""
     patience_seconds: ClassVar[float] = STALL_SECONDS
     """How long it may go without progress."""
 

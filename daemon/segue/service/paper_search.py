@@ -18,6 +18,7 @@ from segue.service.indexing.outcome import OnProgress
 from segue.service.representations import Describer
 from segue.service.results import Results, counted
 from segue.service.threads import in_thread
+from segue.service.trained import trained_methods
 from segue.v1 import segue_pb2 as api
 
 MOST_SHOTS = 50_000
@@ -26,7 +27,9 @@ MOST_SHOTS = 50_000
 def method_named(engine: Engine, name: str) -> Method:
     if method := METHODS.get(name.strip().lower()):
         return method
-    raise WrongCallError(f"{name[:40]!r} is not a method. Choose one of {', '.join(METHODS)}.")
+    if load := (trained := trained_methods(engine.home)).get(name.strip().lower()):
+        return load()
+    raise WrongCallError(f"{name[:40]!r} is not a method. Choose one of {', '.join([*METHODS, *trained])}.")
 
 
 async def method_and_wish(engine: Engine, options: api.SearchOptions) -> tuple[Method | None, Wish]:

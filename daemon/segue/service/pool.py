@@ -36,6 +36,7 @@ class _Worker:
     pid: int
     connection: Connection
     is_background: bool
+    crew: str
     retirement: asyncio.TimerHandle | None = None
     has_models: bool = False
 
@@ -58,7 +59,7 @@ class Pool:
         raise crashed()
 
     async def _try(self, job: Job[Result], lane: Lane, on_progress: Report) -> Result:
-        worker = await self._take(job.needs_models, lane is Lane.BULK)
+        worker = await self._take(job, lane is Lane.BULK)
         worker.has_models |= job.needs_models
         try:
             kind, value = await self._exchange(worker, job, on_progress)
@@ -81,17 +82,18 @@ class Pool:
             on_progress(reply[1])
         return reply
 
-    async def _take(self, needs_models: bool, is_background: bool) -> _Worker:
-        while idle := [one for one in self._idle if one.is_background == is_background]:
+    async def _take(self, job: Job[Any], is_background: bool) -> _Worker:
+        role = is_background, job.crew
+        while idle := [one for one in self._idle if (one.is_background, one.crew) == role]:
             # Loading the models takes seconds, so a worker that has them is kept for the jobs that need them.
-            worker = max(reversed(idle), key=lambda one: one.has_models == needs_models)
+            worker = max(reversed(idle), key=lambda one: one.has_models == job.needs_models)
             self._idle.remove(worker)
             if worker.retirement:
                 worker.retirement.cancel()
             if not _has_died(worker):
                 return worker
             self._end(worker)
-        starting = self._in_thread(lambda: _Worker(*self.supervisor.start_worker(is_background), is_background))
+        starting = self._in_thread(lambda: _Worker(*self.supervisor.start_worker(is_background), *role))
         try:
             return await asyncio.shield(starting)
         except asyncio.CancelledError:

@@ -23,6 +23,7 @@ from segue.service.handlers.browsing import Browsing
 from segue.service.handlers.comparing import Comparing
 from segue.service.handlers.conforming import Conforming
 from segue.service.handlers.forgetting import Forgetting
+from segue.service.handlers.learning import Learning
 from segue.service.handlers.marks import Marks
 from segue.service.handlers.page import Page
 from segue.service.handlers.pictures import Pictures
@@ -62,7 +63,7 @@ class Suite:
         page = Page(engine, desk, backlog, access, endpoint.http_address, libraries)
         sourcing = Sourcing(engine, tracer := Tracer(engine), layers, desk)
         self._handlers = (
-            *(auditions, marks, backlog, page, pictures, Searches(engine), Browsing(engine)),
+            *(auditions, marks, backlog, page, pictures, Searches(engine), Browsing(engine), Learning(engine)),
             *(Storage(engine, watcher), Status(engine, watcher, endpoint), Shares(engine.analyser.sharing)),
             *(sourcing, Conforming(engine, tracer), Comparing(engine, sourcing.findings, pictures)),
             Forgetting(engine, watcher, tracer, (auditions, backlog, pictures, desk, layers, sourcing)),

@@ -32,6 +32,7 @@ from segue.service.conform.comparison import draw_comparison
 from segue.service.jobs import Job, Report, makers_with
 from segue.service.previews import draw_frames, draw_preview
 from segue.service.sheet import draw_sheet
+from segue.service.studies import Study
 from segue.service.team.errands import Adopt, Errand
 from segue.service.team.farm import Liaise
 from segue.service.team.folder import run_errand
@@ -108,6 +109,8 @@ def perform(job: Job[Any], models: Path, cores: int, report: Report) -> Any:
             return work.method_named(method).trace(scan, info, sources, cache, report)
         case jobs.DrawComparison():
             return draw_comparison(job, report)
+        case Study():
+            return job.perform(cores, report)
         case Adopt():
             return adopt(job, report)
         case Errand():

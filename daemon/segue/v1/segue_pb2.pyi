@@ -646,12 +646,151 @@ class Use(_message.Message):
     event: ConformEvent
     def __init__(self, reference: _Optional[_Union[Reference, _Mapping]] = ..., event: _Optional[_Union[ConformEvent, _Mapping]] = ...) -> None: ...
 
+class EvaluateRequest(_message.Message):
+    __slots__ = ("netflix", "curves")
+    NETFLIX_FIELD_NUMBER: _ClassVar[int]
+    CURVES_FIELD_NUMBER: _ClassVar[int]
+    netflix: str
+    curves: SheetFormat
+    def __init__(self, netflix: _Optional[str] = ..., curves: _Optional[_Union[SheetFormat, str]] = ...) -> None: ...
+
+class EvaluateResponse(_message.Message):
+    __slots__ = ("rows", "note", "exports")
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    EXPORTS_FIELD_NUMBER: _ClassVar[int]
+    rows: _containers.RepeatedCompositeFieldContainer[EvaluatedRow]
+    note: str
+    exports: Exports
+    def __init__(self, rows: _Optional[_Iterable[_Union[EvaluatedRow, _Mapping]]] = ..., note: _Optional[str] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ...) -> None: ...
+
+class EvaluatedRow(_message.Message):
+    __slots__ = ("task", "method", "validation_ap", "test_ap", "paper_validation_ap", "paper_test_ap", "weights")
+    class WeightsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    VALIDATION_AP_FIELD_NUMBER: _ClassVar[int]
+    TEST_AP_FIELD_NUMBER: _ClassVar[int]
+    PAPER_VALIDATION_AP_FIELD_NUMBER: _ClassVar[int]
+    PAPER_TEST_AP_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    method: str
+    validation_ap: float
+    test_ap: float
+    paper_validation_ap: _struct_pb2.Value
+    paper_test_ap: _struct_pb2.Value
+    weights: _containers.ScalarMap[str, float]
+    def __init__(self, task: _Optional[str] = ..., method: _Optional[str] = ..., validation_ap: _Optional[float] = ..., test_ap: _Optional[float] = ..., paper_validation_ap: _Optional[_Union[_struct_pb2.Value, _Mapping]] = ..., paper_test_ap: _Optional[_Union[_struct_pb2.Value, _Mapping]] = ..., weights: _Optional[_Mapping[str, float]] = ...) -> None: ...
+
+class TrainRequest(_message.Message):
+    __slots__ = ("name", "source", "experiment", "encoder", "task", "classifiers", "aggregations", "epochs", "replace")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    EXPERIMENT_FIELD_NUMBER: _ClassVar[int]
+    ENCODER_FIELD_NUMBER: _ClassVar[int]
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    CLASSIFIERS_FIELD_NUMBER: _ClassVar[int]
+    AGGREGATIONS_FIELD_NUMBER: _ClassVar[int]
+    EPOCHS_FIELD_NUMBER: _ClassVar[int]
+    REPLACE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    source: str
+    experiment: int
+    encoder: str
+    task: str
+    classifiers: _containers.RepeatedScalarFieldContainer[str]
+    aggregations: _containers.RepeatedScalarFieldContainer[str]
+    epochs: int
+    replace: bool
+    def __init__(self, name: _Optional[str] = ..., source: _Optional[str] = ..., experiment: _Optional[int] = ..., encoder: _Optional[str] = ..., task: _Optional[str] = ..., classifiers: _Optional[_Iterable[str]] = ..., aggregations: _Optional[_Iterable[str]] = ..., epochs: _Optional[int] = ..., replace: _Optional[bool] = ...) -> None: ...
+
+class TrainResponse(_message.Message):
+    __slots__ = ("progress", "result")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    progress: Progress
+    result: TrainResult
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[TrainResult, _Mapping]] = ...) -> None: ...
+
+class TrainResult(_message.Message):
+    __slots__ = ("name", "path", "encoder", "chosen", "rows", "splits", "note")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    ENCODER_FIELD_NUMBER: _ClassVar[int]
+    CHOSEN_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    SPLITS_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    path: str
+    encoder: str
+    chosen: str
+    rows: _containers.RepeatedCompositeFieldContainer[TrainedRow]
+    splits: _containers.RepeatedCompositeFieldContainer[TrainedSplit]
+    note: str
+    def __init__(self, name: _Optional[str] = ..., path: _Optional[str] = ..., encoder: _Optional[str] = ..., chosen: _Optional[str] = ..., rows: _Optional[_Iterable[_Union[TrainedRow, _Mapping]]] = ..., splits: _Optional[_Iterable[_Union[TrainedSplit, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...
+
+class TrainedRow(_message.Message):
+    __slots__ = ("method", "validation_ap", "validation_deviation", "test_ap", "labelled_test_ap")
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    VALIDATION_AP_FIELD_NUMBER: _ClassVar[int]
+    VALIDATION_DEVIATION_FIELD_NUMBER: _ClassVar[int]
+    TEST_AP_FIELD_NUMBER: _ClassVar[int]
+    LABELLED_TEST_AP_FIELD_NUMBER: _ClassVar[int]
+    method: str
+    validation_ap: float
+    validation_deviation: float
+    test_ap: float
+    labelled_test_ap: float
+    def __init__(self, method: _Optional[str] = ..., validation_ap: _Optional[float] = ..., validation_deviation: _Optional[float] = ..., test_ap: _Optional[float] = ..., labelled_test_ap: _Optional[float] = ...) -> None: ...
+
+class TrainedSplit(_message.Message):
+    __slots__ = ("name", "pairs", "matches", "random_negatives")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PAIRS_FIELD_NUMBER: _ClassVar[int]
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    RANDOM_NEGATIVES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    pairs: int
+    matches: int
+    random_negatives: int
+    def __init__(self, name: _Optional[str] = ..., pairs: _Optional[int] = ..., matches: _Optional[int] = ..., random_negatives: _Optional[int] = ...) -> None: ...
+
+class ReviewTasteRequest(_message.Message):
+    __slots__ = ("reset",)
+    RESET_FIELD_NUMBER: _ClassVar[int]
+    reset: bool
+    def __init__(self, reset: _Optional[bool] = ...) -> None: ...
+
+class Taste(_message.Message):
+    __slots__ = ("in_use", "keeps", "rejects", "evidence", "needed_evidence", "summary")
+    IN_USE_FIELD_NUMBER: _ClassVar[int]
+    KEEPS_FIELD_NUMBER: _ClassVar[int]
+    REJECTS_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    NEEDED_EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    in_use: bool
+    keeps: int
+    rejects: int
+    evidence: float
+    needed_evidence: float
+    summary: str
+    def __init__(self, in_use: _Optional[bool] = ..., keeps: _Optional[int] = ..., rejects: _Optional[int] = ..., evidence: _Optional[float] = ..., needed_evidence: _Optional[float] = ..., summary: _Optional[str] = ...) -> None: ...
+
 class StatusRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
 class StatusResponse(_message.Message):
-    __slots__ = ("pid", "grpc_address", "http_address", "device", "precision", "media", "offline", "home", "version", "watched_folder", "shared_folder", "warnings", "library", "queued", "work", "seconds_left", "failures", "failed", "disk_bytes", "free_bytes", "references")
+    __slots__ = ("pid", "grpc_address", "http_address", "device", "precision", "media", "offline", "home", "version", "watched_folder", "shared_folder", "warnings", "library", "queued", "work", "seconds_left", "failures", "failed", "disk_bytes", "free_bytes", "taste", "references")
     PID_FIELD_NUMBER: _ClassVar[int]
     GRPC_ADDRESS_FIELD_NUMBER: _ClassVar[int]
     HTTP_ADDRESS_FIELD_NUMBER: _ClassVar[int]
@@ -672,6 +811,7 @@ class StatusResponse(_message.Message):
     FAILED_FIELD_NUMBER: _ClassVar[int]
     DISK_BYTES_FIELD_NUMBER: _ClassVar[int]
     FREE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    TASTE_FIELD_NUMBER: _ClassVar[int]
     REFERENCES_FIELD_NUMBER: _ClassVar[int]
     pid: int
     grpc_address: str
@@ -693,8 +833,9 @@ class StatusResponse(_message.Message):
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
     disk_bytes: float
     free_bytes: float
+    taste: Taste
     references: int
-    def __init__(self, pid: _Optional[int] = ..., grpc_address: _Optional[str] = ..., http_address: _Optional[str] = ..., device: _Optional[str] = ..., precision: _Optional[str] = ..., media: _Optional[int] = ..., offline: _Optional[int] = ..., home: _Optional[str] = ..., version: _Optional[str] = ..., watched_folder: _Optional[str] = ..., shared_folder: _Optional[str] = ..., warnings: _Optional[_Iterable[str]] = ..., library: _Optional[str] = ..., queued: _Optional[int] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., seconds_left: _Optional[float] = ..., failures: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., disk_bytes: _Optional[float] = ..., free_bytes: _Optional[float] = ..., references: _Optional[int] = ...) -> None: ...
+    def __init__(self, pid: _Optional[int] = ..., grpc_address: _Optional[str] = ..., http_address: _Optional[str] = ..., device: _Optional[str] = ..., precision: _Optional[str] = ..., media: _Optional[int] = ..., offline: _Optional[int] = ..., home: _Optional[str] = ..., version: _Optional[str] = ..., watched_folder: _Optional[str] = ..., shared_folder: _Optional[str] = ..., warnings: _Optional[_Iterable[str]] = ..., library: _Optional[str] = ..., queued: _Optional[int] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., seconds_left: _Optional[float] = ..., failures: _Optional[int] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., disk_bytes: _Optional[float] = ..., free_bytes: _Optional[float] = ..., taste: _Optional[_Union[Taste, _Mapping]] = ..., references: _Optional[int] = ...) -> None: ...
 
 class ShareRequest(_message.Message):
     __slots__ = ("folder", "off")
@@ -1186,7 +1327,7 @@ class WatchRequest(_message.Message):
     def __init__(self, revision: _Optional[int] = ..., from_page: _Optional[bool] = ...) -> None: ...
 
 class WatchResponse(_message.Message):
-    __slots__ = ("revision", "audition", "notice", "listening", "can_place", "work", "failed", "media", "kinds", "watched_folder", "libraries", "finding")
+    __slots__ = ("revision", "audition", "notice", "listening", "can_place", "work", "failed", "media", "kinds", "watched_folder", "libraries", "has_taste", "finding")
     REVISION_FIELD_NUMBER: _ClassVar[int]
     AUDITION_FIELD_NUMBER: _ClassVar[int]
     NOTICE_FIELD_NUMBER: _ClassVar[int]
@@ -1198,6 +1339,7 @@ class WatchResponse(_message.Message):
     KINDS_FIELD_NUMBER: _ClassVar[int]
     WATCHED_FOLDER_FIELD_NUMBER: _ClassVar[int]
     LIBRARIES_FIELD_NUMBER: _ClassVar[int]
+    HAS_TASTE_FIELD_NUMBER: _ClassVar[int]
     FINDING_FIELD_NUMBER: _ClassVar[int]
     revision: int
     audition: Audition
@@ -1210,8 +1352,9 @@ class WatchResponse(_message.Message):
     kinds: _containers.RepeatedScalarFieldContainer[str]
     watched_folder: str
     libraries: Libraries
+    has_taste: bool
     finding: Finding
-    def __init__(self, revision: _Optional[int] = ..., audition: _Optional[_Union[Audition, _Mapping]] = ..., notice: _Optional[str] = ..., listening: _Optional[bool] = ..., can_place: _Optional[bool] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., media: _Optional[int] = ..., kinds: _Optional[_Iterable[str]] = ..., watched_folder: _Optional[str] = ..., libraries: _Optional[_Union[Libraries, _Mapping]] = ..., finding: _Optional[_Union[Finding, _Mapping]] = ...) -> None: ...
+    def __init__(self, revision: _Optional[int] = ..., audition: _Optional[_Union[Audition, _Mapping]] = ..., notice: _Optional[str] = ..., listening: _Optional[bool] = ..., can_place: _Optional[bool] = ..., work: _Optional[_Iterable[_Union[Progress, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., media: _Optional[int] = ..., kinds: _Optional[_Iterable[str]] = ..., watched_folder: _Optional[str] = ..., libraries: _Optional[_Union[Libraries, _Mapping]] = ..., has_taste: _Optional[bool] = ..., finding: _Optional[_Union[Finding, _Mapping]] = ...) -> None: ...
 
 class SendRequest(_message.Message):
     __slots__ = ("audition", "cuts", "place", "source")

@@ -104,6 +104,21 @@ class SegueStub:
                 request_serializer=segue_dot_v1_dot_segue__pb2.ShareRequest.SerializeToString,
                 response_deserializer=segue_dot_v1_dot_segue__pb2.ShareResponse.FromString,
                 _registered_method=True)
+        self.Evaluate = channel.unary_unary(
+                '/segue.v1.Segue/Evaluate',
+                request_serializer=segue_dot_v1_dot_segue__pb2.EvaluateRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.EvaluateResponse.FromString,
+                _registered_method=True)
+        self.Train = channel.unary_stream(
+                '/segue.v1.Segue/Train',
+                request_serializer=segue_dot_v1_dot_segue__pb2.TrainRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.TrainResponse.FromString,
+                _registered_method=True)
+        self.ReviewTaste = channel.unary_unary(
+                '/segue.v1.Segue/ReviewTaste',
+                request_serializer=segue_dot_v1_dot_segue__pb2.ReviewTasteRequest.SerializeToString,
+                response_deserializer=segue_dot_v1_dot_segue__pb2.Taste.FromString,
+                _registered_method=True)
         self.Status = channel.unary_unary(
                 '/segue.v1.Segue/Status',
                 request_serializer=segue_dot_v1_dot_segue__pb2.StatusRequest.SerializeToString,
@@ -297,6 +312,27 @@ class SegueServicer:
 
     def Share(self, request, context):
         """Sets or describes the library's shared folder, and publishes there the analysis that it lacks.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Evaluate(self, request, context):
+        """Works out the Match Cutting paper's heuristic rows from Netflix's labels, and the same with Segue's priors.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Train(self, request, context):
+        """Trains a model as that paper does, and keeps it in the library as a method.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReviewTaste(self, request, context):
+        """Says what has been learned from the editor's verdicts, after a reset if that is asked for.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -508,6 +544,21 @@ def add_SegueServicer_to_server(servicer, server):
                     servicer.Share,
                     request_deserializer=segue_dot_v1_dot_segue__pb2.ShareRequest.FromString,
                     response_serializer=segue_dot_v1_dot_segue__pb2.ShareResponse.SerializeToString,
+            ),
+            'Evaluate': grpc.unary_unary_rpc_method_handler(
+                    servicer.Evaluate,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.EvaluateRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.EvaluateResponse.SerializeToString,
+            ),
+            'Train': grpc.unary_stream_rpc_method_handler(
+                    servicer.Train,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.TrainRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.TrainResponse.SerializeToString,
+            ),
+            'ReviewTaste': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReviewTaste,
+                    request_deserializer=segue_dot_v1_dot_segue__pb2.ReviewTasteRequest.FromString,
+                    response_serializer=segue_dot_v1_dot_segue__pb2.Taste.SerializeToString,
             ),
             'Status': grpc.unary_unary_rpc_method_handler(
                     servicer.Status,
@@ -983,6 +1034,87 @@ class Segue:
             '/segue.v1.Segue/Share',
             segue_dot_v1_dot_segue__pb2.ShareRequest.SerializeToString,
             segue_dot_v1_dot_segue__pb2.ShareResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Evaluate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/Evaluate',
+            segue_dot_v1_dot_segue__pb2.EvaluateRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.EvaluateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Train(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/segue.v1.Segue/Train',
+            segue_dot_v1_dot_segue__pb2.TrainRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.TrainResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReviewTaste(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/segue.v1.Segue/ReviewTaste',
+            segue_dot_v1_dot_segue__pb2.ReviewTasteRequest.SerializeToString,
+            segue_dot_v1_dot_segue__pb2.Taste.FromString,
             options,
             channel_credentials,
             insecure,

@@ -85,6 +85,7 @@ function show(found) {
     Open: (pair) => perform(() => actions.openMatch(found, pair)),
     Marker: (pair) => perform(() => actions.markMatch(found, pair)),
     Place: (pair) => perform(() => actions.placeMatch(found, pair)),
+    Reject: (pair) => perform(() => call("Judge", { pair, verdict: "reject" }).then(() => "Rejected. The ranking learns from that.")),
   });
   if (view.byId("exact").checked) refine(found);
   return found.audition.note;
@@ -147,6 +148,7 @@ async function watchIndexing() {
   for (let revision = 0, failures = Infinity, hasKinds = false; ; ) {
     const state = await call("Watch", { revision }).catch(() => pause(RETRY_MILLISECONDS));
     if (state) offerLibraries(state.libraries);
+    view.byId("reset").style.display = state?.has_taste ? "block" : "none";
     if (state?.kinds.length && !hasKinds) view.offer("kind", state.kinds.map((/** @type {string} */ kind) => (kind === "auto" ? ANY_KIND : [kind, `By ${kind}`])));
     [revision, hasKinds] = [state?.revision ?? 0, Boolean(state?.kinds.length)];
     if (!state || isBusy) continue;
@@ -165,6 +167,7 @@ const buttons = {
   index: () => actions.indexBins(choice()),
   mark: () => actions.markTimeline(choice(), view.showProgress),
   clear: actions.clearMarkers,
+  reset: () => call("ReviewTaste", { reset: true }).then(() => "The next search is ranked by score again."),
 };
 for (const [id, action] of Object.entries(buttons)) view.byId(id).addEventListener("click", () => perform(action));
 for (const id of ["direction", "kind", "length", "scope", "exact", "flop", "unused"]) {

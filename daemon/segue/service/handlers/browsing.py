@@ -30,6 +30,7 @@ class Browsing:
         judgement = Judgement(cut.verdict, cut.nudge_a, cut.nudge_b)
         judged = self._cut(cut.pair, judgement)
         await asyncio.to_thread(self._verdicts.store, _key(cut.pair), judgement, cut.pair.score, cut.pair.parts)
+        await asyncio.to_thread(self._engine.tutor.relearn)
         if cut.verdict == "keep":
             self._engine.shelf.keep_still((cut.pair.b if cut.pair.into else cut.pair.a).media_id)
         return judged

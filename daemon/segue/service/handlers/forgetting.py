@@ -16,6 +16,7 @@ from segue.service import logs
 from segue.service.conform.tracer import Tracer
 from segue.service.engine import Engine
 from segue.service.results import counted
+from segue.service.trained import trained_on
 from segue.service.watcher import Watcher
 from segue.v1 import segue_pb2 as api
 
@@ -58,7 +59,8 @@ class Forgetting:
             )
         if not (plan.places or plan.bins or plan.failures or (plan.strays and any(map(os.path.exists, tops)))):
             raise NotFoundError("The library holds nothing from there. `segue bins` lists its folders.")
-        warnings = []
+        models = await asyncio.to_thread(trained_on, self._engine.home, plan.media_ids)
+        warnings = [f"The model {path.stem} was trained on that media, and goes with it." for path in models]
         if not request.dry_run:
 
             def overlaps(path: Path) -> bool:
@@ -70,7 +72,7 @@ class Forgetting:
                 if traced := next(iter(self._tracer.under_way), None):
                     raise SegueError(f"{traced} is being traced. Wait for that, or end it with `segue stop`.")
                 plan = await asyncio.to_thread(self._plan, is_named)
-                warnings = await asyncio.shield(self._carry_out(plan))
+                warnings += await asyncio.shield(self._carry_out(plan))
         return api.ForgetResponse(forgotten=len(plan.media_ids), kept=plan.kept, bins=len(plan.bins), warnings=warnings)
 
     def _spellings(self, names: Sequence[str]) -> list[Path]:
@@ -112,6 +114,9 @@ class Forgetting:
         """The places go last, so that the same command finishes the work after a crash."""
         library = self._library
         self._engine.verdicts.forget(plan.media_ids | still_ids)
+        self._engine.tutor.relearn()
+        for model in trained_on(self._engine.home, plan.media_ids):
+            model.unlink()
         for folder in plan.bins:
             library.bins.remove(folder)
         is_watched = within([*library.bins.standing(), *_linked_from(library.bins.standing())])

@@ -60,7 +60,7 @@ class Marks:
         results = Results(self._engine.shelf, named.media_ids, media.indexed.media_ids)
         run = _Run(wish, media, results, scope, on_progress, request.options.exact)
         run.report.coverage.CopyFrom(coverage_of(self._engine, scope, named))
-        run.report.note = with_coverage("", run.report.coverage)
+        run.report.note = with_coverage(self._engine.tutor.applied(wish).ranking.note, run.report.coverage)
         for timeline, some in zip(marking.timelines, events, strict=True):
             marking.apply(timeline, await self._search(run, some, timeline.rate), request.alternatives)
         run.report.failed.extend(failures(named, Outcome(failures=results.changed)))
@@ -87,6 +87,7 @@ class Marks:
                 note = query_note(finding.cuts, Role.MARK, finding.is_approximate)
                 made.append(markers.on_clip(timeline, note, event, last_frame_time(event, timeline.rate)))
         summary = _summary(run.report, len(timeline.events), project.unindexed)
+        summary = f"{summary} {self._engine.tutor.applied(wish).ranking.note}".strip()
         if request.for_page:
             self._desk.notify(summary)
         return api.Edits(markers=markers.one_to_a_frame(made), summary=summary)

@@ -57,6 +57,7 @@ class Page:
         state.libraries.CopyFrom(self._libraries())
         state.failed.extend(self._backlog.failed)
         state.kinds.extend(CHOICES)
+        state.has_taste = self._engine.tutor.describe().in_use
         state.media, state.watched_folder = len(self._engine.corpus), str(self._engine.home.watched)
         state.revision = zlib.crc32(state.SerializeToString(deterministic=True)) >> 1 or 1
         return state

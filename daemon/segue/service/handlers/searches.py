@@ -91,6 +91,7 @@ class Searches:
         if method:
             answer = await PaperSearch(self._engine, method, wish, scope, results, on_progress).pairs()
         else:
+            wish = self._engine.tutor.applied(wish)
             answer = await in_thread(functools.partial(self._pairs, wish, scope, results), what, on_progress)
         name = f"Segue {what}"
         return api.PairsResult(

@@ -45,6 +45,7 @@ class Status:
             work=work_under_way(engine.indexer),
             seconds_left=round(queue.seconds_left()),
             shared_folder=str(sharing.share.folder) if sharing.share else "",
+            taste=engine.tutor.describe(),
             warnings=filter(None, [printable(sharing.fault), damage_notice(home.library)]),
         )
         response.MergeFrom(await asyncio.to_thread(self._on_disk, Outcome(failures=scanned | self._watcher.problems)))
