@@ -14,7 +14,7 @@ from segue.library.cache import Cache
 from segue.v1 import segue_pb2 as api
 from tests.bins.shelves import browsed, eventually
 from tests.bins.test_forgetting import traces
-from tests.conform.edit import pictures, save, title
+from tests.conform.edit import pictures, save, scaled, title
 
 DESIGN_KEYS = "start_frame end_frame status path source_start_frame source_end_frame speed flipped".split()
 
@@ -103,6 +103,21 @@ def test_an_offline_original_is_still_linked_and_its_uses_are_listed_by_either_f
     assert row.split() == "1 cut.mov 10:00:01:18 10:00:03:00 exact 02:00:00:20 02:00:02:02 flopped".split()
 
 
+def test_footage_that_came_later_is_looked_for_in_the_references_even_offline_ones(cutting_room, edit, tmp_path):
+    result = conform(cutting_room, edit.cut)
+    request = api.UsesRequest(path=str(save(tmp_path / "later.mov", scaled(pictures("cup")[12:60], (256, 144)))))
+    away, client = edit.cut.rename(tmp_path / "away.mov"), cutting_room.client()
+    try:
+        (use,) = client.stream("Uses", request).uses
+        assert (use.reference.offline, use.event.start_frame, use.event.source.source_start_frame) == (True, 42, 8)
+        assert client.call("OpenReference", api.OpenReferenceRequest(id=result.reference.id)).events == result.events
+        shutil.rmtree(cutting_room.home.library / "scans")
+        assert [Path(one.path) for one in client.stream("Uses", request).failed] == [edit.cut]
+    finally:
+        away.rename(edit.cut)
+        client.call("Forget", api.ForgetRequest(paths=[request.path]))
+
+
 def test_bad_input_is_refused_and_nothing_of_the_users_is_replaced(cutting_room, edit, tmp_path):
     for name in ("mine.otio", "mine.csv", "wreck.mov"):
         (tmp_path / name).write_text("mine")
@@ -156,7 +171,8 @@ def test_a_reference_is_no_source_or_match_until_it_is_named_and_forgetting_leav
     index(own, early)
     assert offered() == {source.name, early.name}
     uses = own.client().stream("Uses", api.UsesRequest(path=str(early))).uses
-    assert [(Path(use.reference.path).name, use.event.source.source_start_frame) for use in uses] == [(teaser.name, 10)]
+    starts = [(Path(use.reference.path).name, use.event.source.source_start_frame) for use in uses]
+    assert starts == [(teaser.name, 10), (late.name, 6)]
 
     for folder in ("", own.title):
         own.client().call("ChooseLibrary", api.ChooseLibraryRequest(action="open", folder=str(folder)))

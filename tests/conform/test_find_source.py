@@ -1,5 +1,6 @@
 """Find Source in each bridge, and the page's Sources view."""
 
+import dataclasses
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
@@ -17,7 +18,7 @@ from tests.driver import wait_until
 from tests.hosts.fake_resolve import Resolve
 from tests.hosts.premiere import Panel, ticks
 from tests.hosts.resolve import Bench, Menu
-from tests.hosts.scenes import Clip, Media, Scene, Track
+from tests.hosts.scenes import PAL, Clip, Media, Scene, Track
 
 expect.set_options(timeout=30_000)
 
@@ -53,7 +54,7 @@ def send(segue, finding, place):
 
 @pytest.mark.parametrize("script", ["Find Source", "Find Source (free edition)"])
 def test_resolve_marks_the_source_and_places_it_in_step_over_the_editors_work(cutting_room, bench, edit, script):
-    events, app = conform(cutting_room, edit.cut).events, Resolve(scene(edit))
+    whole, app = conform(cutting_room, edit.cut), Resolve(scene(edit))
     app.scene.tracks[1].clips.append(theirs := Clip(None, 150, 5))
     finding = find(bench, app, script)
     assert finding.summary == FOUND
@@ -66,8 +67,20 @@ def test_resolve_marks_the_source_and_places_it_in_step_over_the_editors_work(cu
         (placed,) = app.scene.tracks[2].clips
         assert (placed.media, placed.start, placed.length, placed.source_in) == (app.scene.pool[1], 132, 30, 20)
         assert outcome == "Placed cup.mov on V3. Apply by hand: flopped."
-    (reference,) = cutting_room.client().stream("Uses", api.UsesRequest(path=str(edit.rushes / "box.mov"))).uses
-    assert reference.event == events[3]
+    assert (
+        cutting_room.client().call("OpenReference", api.OpenReferenceRequest(id=whole.reference.id)).events
+        == whole.events
+    )
+
+
+def test_on_a_timeline_at_another_rate_the_placed_source_covers_its_shot(cutting_room, bench, edit):
+    app = Resolve(dataclasses.replace(scene(edit), rate=PAL))
+    finding = find(bench, app)
+    assert "(approximate) is from cup.mov" in finding.summary and send(cutting_room, finding, place=True)
+    shot, (placed,) = app.scene.tracks[0].clips[0], app.scene.tracks[1].clips
+    for frame in (placed.start, 140, placed.end - 1):
+        assert abs(app.scene.source_frame(placed, frame) - (app.scene.source_frame(shot, frame) - 22)) <= 1
+    assert placed.length in (31, 32)
 
 
 def test_on_a_cut_the_incoming_frame_is_traced_and_a_title_has_no_source(bench, edit):

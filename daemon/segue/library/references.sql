@@ -5,7 +5,8 @@ CREATE TABLE videos (
     id          TEXT PRIMARY KEY,  -- SHA-256 of the file's bytes
     label       BLOB NOT NULL,     -- as in an array file
     method      TEXT NOT NULL,
-    conformed   TEXT NOT NULL,     -- UTC
+    conformed   TEXT NOT NULL,     -- UTC, as the work began
+    is_limited  INTEGER NOT NULL,  -- only some of the library was searched
     is_withheld INTEGER NOT NULL,  -- it is not offered, should it come into the library
     events      TEXT NOT NULL      -- a JSON array
 );

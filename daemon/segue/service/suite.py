@@ -32,6 +32,7 @@ from segue.service.handlers.sharing import Shares
 from segue.service.handlers.sourcing import Sourcing
 from segue.service.handlers.status import Status
 from segue.service.handlers.storage import Storage
+from segue.service.handlers.usage import Usage
 from segue.service.indexing.stock import DamagedError
 from segue.service.layers import Layers
 from segue.service.mailbox import Mailbox
@@ -65,7 +66,8 @@ class Suite:
         self._handlers = (
             *(auditions, marks, backlog, page, pictures, Searches(engine), Browsing(engine), Learning(engine)),
             *(Storage(engine, watcher), Status(engine, watcher, endpoint), Shares(engine.analyser.sharing)),
-            *(sourcing, Conforming(engine, tracer), Comparing(engine, sourcing.findings, pictures)),
+            *(sourcing, Conforming(engine, tracer), Usage(engine, tracer)),
+            Comparing(engine, sourcing.findings, pictures),
             Forgetting(engine, watcher, tracer, (auditions, backlog, pictures, desk, layers, sourcing)),
         )
         self.start(WatchedFolder(folder, marks, Mailbox(folder, auditions, sourcing, page, engine.pool)).run())

@@ -26,6 +26,9 @@ class Reference:
     info: MediaInfo
     method: str
     conformed: str
+    """When the work began, in UTC."""
+    is_limited: bool = False
+    """Only some of the library was searched."""
 
 
 class References:
@@ -45,15 +48,19 @@ class References:
     def keep(self, reference: Reference, events: Iterable[Event], is_withheld: bool) -> None:
         """In place of its earlier events. One that has been withheld stays so."""
         label, is_withheld = Label(reference.id, reference.info, {}), is_withheld or reference.id in self._withheld
-        row = (reference.id, label.text(), reference.method, reference.conformed, is_withheld, _text(events))
-        self._tables.query("REPLACE INTO videos VALUES (?, ?, ?, ?, ?, ?)", row)
+        facts = reference.method, reference.conformed, reference.is_limited, is_withheld
+        row = (reference.id, label.text(), *facts, _text(events))
+        self._tables.query("REPLACE INTO videos VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         self._load()
 
-    def listed(self, using: str = "") -> list[Reference]:
-        """The latest first. `using` is the id of media that their events must name."""
-        statement = "SELECT id, label, method, conformed FROM videos WHERE ?1 = '' OR instr(events, ?1) ORDER BY -rowid"
-        rows = self._tables.query(statement, [using])
-        return [Reference(id_, Label.parse(label).info, method, when) for id_, label, method, when in rows]
+    def listed(self) -> list[Reference]:
+        """The latest first."""
+        rows = self._tables.query("SELECT id, label, method, conformed, is_limited FROM videos ORDER BY rowid DESC")
+        return [Reference(id_, Label.parse(label).info, *facts) for id_, label, *facts in rows]
+
+    def using(self, media_id: str) -> set[str]:
+        """The ids of those whose events name it."""
+        return {one for (one,) in self._tables.query("SELECT id FROM videos WHERE instr(events, ?)", [media_id])}
 
     def events(self, reference_id: str) -> list[Event]:
         rows = self._tables.query("SELECT events FROM videos WHERE id = ?", [reference_id])

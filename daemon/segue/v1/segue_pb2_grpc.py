@@ -283,7 +283,8 @@ class SegueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Uses(self, request, context):
-        """Lists where the references use a file's footage, indexing it first if need be.
+        """Lists where the references use a file's footage. It is indexed first if need be, and looked for in any reference
+        that was conformed without it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -93,7 +93,7 @@ class Linker:
             float(span.speed(video.clock.rate, info.clock.rate)),
             round(float(span.score), 4),
             bool(span.is_flopped),
-            _framing(span.window),
+            _framing(span.window, span.pane),
             location.is_offline,
         )
 
@@ -136,13 +136,17 @@ def pane_words(pane: Region) -> str:
     return ", ".join(f"{start:.0%} to {end:.0%} {way}" for way, start, end in extents if end - start < 1 - _LEAST_CROP)
 
 
-def _framing(window: Region) -> str:
-    """A punch-in narrows both sides alike, and a crop one of them further."""
-    width, height = window.right - window.left, window.bottom - window.top
-    wider, side = max(width, height), "width" if width < height else "height"
-    steps = [f"punched in to {1 / wider:.0%}"] * (wider < 1 - _LEAST_CROP)
-    steps += [f"cropped to {min(width, height) / wider:.0%} of its {side}"] * (abs(width - height) > _LEAST_CROP)
-    return ", ".join(steps)
+def _framing(window: Region, pane: Region) -> str:
+    """A punch-in enlarges it both ways, and what that does not account for is a crop."""
+    seen, filled = _sides(window), _sides(pane)
+    zoom = max(min(filled[side] / seen[side] for side in seen), 1)
+    crops = [f"{zoom * share:.0%} of its {side}" for side, share in seen.items() if zoom * share < 1 - _LEAST_CROP]
+    steps = [f"punched in to {zoom:.0%}"] * (zoom > 1 + _LEAST_CROP)
+    return ", ".join(steps + [f"cropped to {' and '.join(crops)}"] * bool(crops))
+
+
+def _sides(region: Region) -> dict[str, float]:
+    return {"width": region.right - region.left, "height": region.bottom - region.top}
 
 
 def _region(region: Region) -> api.Region:

@@ -22,7 +22,7 @@ from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress
 from segue.service.pool import Lane
 from segue.service.results import Results, printable
-from segue.sources.references import restricted
+from segue.sources.references import Reference, restricted
 from segue.sources.spans import Event, Source, Span, Status
 
 DEFAULT_METHOD = "segue"
@@ -78,17 +78,30 @@ class Tracer:
                 report = functools.partial(on_progress, "probing", path.name)
                 video_id = await self._engine.pool.run(jobs.Identify(path), Lane.QUERY, report)
         video_id = video_id or _UNREAD + file.fingerprint
-        own = {video_id, *([indexed.media_id] if indexed else ())}
-        return Video(video_id, file, info, frozenset(filter(self._library.places.of, own)))
+        return self._known_as(video_id, file, info)
+
+    def video_of(self, reference: Reference) -> Video:
+        """It may be offline, and then only a scan that has been kept will do. It belongs in a thread."""
+        place = self._places.readable(reference.id) or self._places.of(reference.id)[-1]
+        return self._known_as(reference.id, NewFile(Path(place.path), place.stamp, place.fingerprint), reference.info)
 
     async def trace(
-        self, video: Video, frames: range | None, method: str, scope: Scope, results: Results, on_progress: OnProgress
+        self,
+        video: Video,
+        frames: range | None,
+        method: str,
+        scope: Scope,
+        results: Results,
+        on_progress: OnProgress,
+        sought: str = "",
     ) -> tuple[MediaInfo, list[Event]]:
+        """The media whose id is `sought` is a source even if it is a reference."""
         file = video.file
         if method not in self._makers:
             self._makers[method] = await self._engine.pool.run(jobs.NameMaker(method), Lane.QUERY)
         # First, so that no scan is ever left without a path to forget it by.
-        await asyncio.to_thread(self._places.add, [Place(str(file.path), video.id, file.stamp, file.fingerprint)])
+        if (place := Place(str(file.path), video.id, file.stamp, file.fingerprint)) not in self._places.of(video.id):
+            await asyncio.to_thread(self._places.add, [place])
         key = hashlib.sha256(f"{method} {self._makers[method]} {frames}".encode()).hexdigest()[:16]
         self._in_use.append(kept := self._library.scans.folder() / f"{video.id}.{key}.npz")
         try:
@@ -96,7 +109,7 @@ class Tracer:
             async with self._whole_videos if frames is None else contextlib.nullcontext():
                 with _naming(file.path), self._library.draft() as draft:
                     scan, info = await self._scan(video, frames, method, kept, draft, on_progress)
-                    sources = await asyncio.to_thread(self._sources, video, scope, results)
+                    sources = await asyncio.to_thread(self._sources, video, scope, results, sought)
                     job = jobs.Trace(method, scan, info, sources, self._library.tracing.folder())
                     events = await self._trace(job, functools.partial(on_progress, "tracing", file.path.name))
         finally:
@@ -107,11 +120,17 @@ class Tracer:
             events = [Event(frames or range(info.frames), Status.MISSING, why="no source was found")]
         return info, events
 
+    def _known_as(self, video_id: str, file: NewFile, info: MediaInfo) -> Video:
+        indexed = self._library.places.with_fingerprint(file.fingerprint)
+        own = {video_id, *([indexed.media_id] if indexed else ())}
+        return Video(video_id, file, info, frozenset(filter(self._library.places.of, own)))
+
     async def _scan(
         self, video: Video, frames: range | None, method: str, kept: Path, draft: Path, on_progress: OnProgress
     ) -> tuple[Path, MediaInfo]:
         if info := await asyncio.to_thread(_scanned_before, kept):
             return kept, info
+        await asyncio.to_thread(video.file.check_unchanged)
         on_progress("loading", "the model", 0)
         job = jobs.Scan(method, video.file.path, frames, draft, video.id)
         info = await self._engine.pool.run(job, Lane.QUERY, functools.partial(on_progress, "scanning", job.path.name))
@@ -134,7 +153,7 @@ class Tracer:
             with self._engine.stock.arrays(source.media_id) as record:
                 record.check()
 
-    def _sources(self, video: Video, scope: Scope, results: Results) -> list[Source]:
+    def _sources(self, video: Video, scope: Scope, results: Results, sought: str) -> list[Source]:
         def file_bytes(media_id: str) -> int:
             return max((place.stamp.size for place in self._library.places.of(media_id)), default=0)
 
@@ -143,7 +162,7 @@ class Tracer:
             Source(clip.media.id, clip.media.info, self._library.array_file(clip.media.id), file_bytes(clip.media.id))
             for clip in self._engine.corpus.clips(scope.media)
             if clip.media.id not in video.own_media and video.id not in references.ids_of(clip.media.id)
-            if results.is_listable(clip)
+            if clip.media.id == sought or results.is_listable(clip)
         ]
 
 

@@ -1,7 +1,6 @@
-"""Conform, ListReferences, OpenReference and Uses."""
+"""Conform, ListReferences and OpenReference."""
 
 import asyncio
-import dataclasses
 import datetime
 from pathlib import Path
 
@@ -10,9 +9,9 @@ from segue.service.conform.linking import Linker
 from segue.service.conform.tracer import Tracer, Video, checked_method
 from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress, Outcome
-from segue.service.results import Results, counted, failures, with_coverage
+from segue.service.results import Results, failures, with_coverage
 from segue.service.scopes import coverage_of, scope_of
-from segue.sources.references import Reference, References, spans_of
+from segue.sources.references import Reference, References
 from segue.sources.spans import Event
 from segue.v1 import segue_pb2 as api
 
@@ -22,7 +21,7 @@ class Conforming:
         self._engine, self._references, self._tracer = engine, engine.references, tracer
 
     async def conform(self, request: api.ConformRequest, on_progress: OnProgress) -> api.ConformResult:
-        method, engine = checked_method(request.method), self._engine
+        method, engine, begun = checked_method(request.method), self._engine, now()
         with self._tracer.working_on(Path(request.path)):
             video = await self._tracer.video(Path(request.path), on_progress)
             if video.info.is_still:
@@ -32,7 +31,8 @@ class Conforming:
             results, coverage = Results(engine.shelf, named.media_ids), coverage_of(engine, scope, named)
             was_offered = self._is_offered(video)
             info, events = await self._tracer.trace(video, None, method, scope, results, on_progress)
-            reference, has_sources = Reference(video.id, info, method, now()), any(event.span for event in events)
+            reference = Reference(video.id, info, method, begun, is_limited=bool(request.within or results.changed))
+            has_sources = any(event.span for event in events)
             # Footage that is conformed by mistake has no source, and must not drop out of every search for that.
             await asyncio.to_thread(self._references.keep, reference, events, has_sources or not video.own_media)
             preferred = {media_id: path for path, media_id in named.media_ids.items()}
@@ -59,13 +59,6 @@ class Conforming:
     async def open_reference(self, request: api.OpenReferenceRequest) -> api.ConformResult:
         return await asyncio.to_thread(lambda: self._result(*stored(self._references, request.id), request, {}))
 
-    async def uses(self, request: api.UsesRequest, on_progress: OnProgress) -> api.UsesResult:
-        clip, outcome = await self._engine.index_one(Path(request.path), on_progress)
-        path = next(path for path, media_id in outcome.media_ids.items() if media_id == clip.media.id)
-        result = await asyncio.to_thread(self._uses, clip.media.id, path)
-        result.failed.extend(failures(outcome))
-        return result
-
     def _is_offered(self, video: Video) -> bool:
         return not all(map(self._references.is_withheld, video.own_media))
 
@@ -81,25 +74,6 @@ class Conforming:
         result = linker.result(reference, events := linker.linkable(events), path)
         video = Path(result.reference.path)
         result.exports.CopyFrom(linker.exports(video, reference.info, events, wanted.otio, wanted.csv))
-        return result
-
-    def _uses(self, media_id: str, path: Path) -> api.UsesResult:
-        linker = Linker(self._engine.library, self._references, {media_id: path}, takes_proxies=True)
-        result = api.UsesResult()
-        for reference in self._references.listed(using=media_id):
-            described = linker.reference(reference)
-            for event in linker.linkable(self._references.events(reference.id)):
-                for span in (one for one in spans_of(event) if one.media_id == media_id):
-                    others = tuple(one for one in spans_of(event) if one is not span)
-                    use = dataclasses.replace(event, span=span, alternatives=others)
-                    result.uses.add(reference=described, event=linker.event(use, reference.info))
-        if not result.uses and (count := len(self._references.listed())):
-            result.note = (
-                f"{path.name} was not found in {counted(count, 'reference')}. "
-                "Any that was conformed before it was indexed must be conformed again."
-            )
-        elif not result.uses:
-            result.note = "Nothing has been conformed yet. Run `segue conform VIDEO` on each finished cut first."
         return result
 
 
