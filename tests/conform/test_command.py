@@ -172,7 +172,7 @@ def test_a_reference_is_no_source_or_match_until_it_is_named_and_forgetting_leav
     assert offered() == {source.name, early.name}
     uses = own.client().stream("Uses", api.UsesRequest(path=str(early))).uses
     starts = [(Path(use.reference.path).name, use.event.source.source_start_frame) for use in uses]
-    assert starts == [(teaser.name, 10), (late.name, 6)]
+    assert starts == [(teaser.name, 10), (late.name, 6), (source.name, 0)]
 
     for folder in ("", own.title):
         own.client().call("ChooseLibrary", api.ChooseLibraryRequest(action="open", folder=str(folder)))
