@@ -25,9 +25,9 @@ def scratch_home() -> Iterator[Home]:
             stop_daemon(home)
 
 
-def run_segue(home: Home, *arguments: object) -> None:
+def run_segue(home: Home, *arguments: object) -> bytes:
     command = [sys.executable, "-m", "segue.cli", *map(str, arguments)]
-    subprocess.run(command, env={**os.environ, **home.environment()}, check=True, capture_output=True)
+    return subprocess.run(command, env={**os.environ, **home.environment()}, check=True, capture_output=True).stdout
 
 
 def seconds_for(work: Callable[..., object], *arguments: object) -> float:

@@ -64,14 +64,16 @@ class Marks:
         spans = [event.span for event in sourced if event.span] if ranked is None else map(self._named, ranked)
         self._truths += [self._match(truth, shot.span) for shot in truth.shots if shot.span]
         self._answers += [self._match(truth, span) for span in spans]
+        events_of = defaultdict(list)
+        for event in sourced:
+            shot = max(truth.shots, key=lambda one: _agreement(one, event))
+            events_of[shot].append(event)
+            if event.status is Status.EXACT:
+                self.exact_events.append(self._mark(truth, shot, event))
         for shot in truth.shots:
             if shot.span:
-                event = max(sourced, key=lambda one: _agreement(shot, one), default=None)
-                self.shots.append(self._mark(truth, shot, event if event and _agreement(shot, event) else None))
-        for event in sourced:
-            if event.status is Status.EXACT:
-                shot = max(truth.shots, key=lambda one: _agreement(one, event))
-                self.exact_events.append(self._mark(truth, shot, event))
+                best = max(events_of[shot], key=lambda one: _agreement(shot, one), default=None)
+                self.shots.append(self._mark(truth, shot, best))
 
     @property
     def average_precision(self) -> float:

@@ -153,8 +153,9 @@ class _Cutter:
         speed = 1 if is_plain else self._speed()
         shown = {layer.shot.origin.media_id for layer in beside or () if layer.shot.origin}
         for attempt in range(_TRIES):
-            # Nothing that is withheld may be long enough for a part of a split screen.
-            take = self._stock.any_take(role if attempt < _TRIES // 2 else Role.COPY, random)
+            if attempt == _TRIES // 2:  # no such take is long enough
+                role, speed = Role.COPY, 1
+            take = self._stock.any_take(role, random)
             reel = self._stock.reels[take.name]
             if pane:
                 framed = framing.part_of_split(reel, self._recut.size, pane, random)

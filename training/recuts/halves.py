@@ -34,6 +34,7 @@ def _signer(held: str, withheld: str) -> list[File]:
     return [File(f"clips/sign_language_{word}.mkv", role) for role, words in takes for word in words.split()]
 
 
+# A camera's two multicam files are one take, with a figure added to the second, so only one of each pair is used.
 HALVES = {
     "tuning": [
         File("films/big_buck_bunny.mp4", usable=(range(300, 14700),)),
@@ -43,7 +44,6 @@ HALVES = {
         File("clips/people_enter_one_by_one.mp4", library_frames=800),
         *_clips(Role.COPY, "chaplin_park cockatoo_handheld cup_shuffle hand_moves_box pouring_coffee"),
         *_clips(Role.COPY, "multicam_one_person_cam1 multicam_two_people_cam2"),
-        *_clips(Role.OTHER_TAKE, "multicam_two_people_cam1 multicam_one_person_cam2"),
         *_clips(Role.WITHHELD, "hand_moves_cup windowsill_plant_1s"),
         *_signer("again brother no", "help student yes"),
         *_signer("night sister", "eat"),
@@ -58,7 +58,6 @@ HALVES = {
         File("clips/football_juggling.mp4", library_frames=140),
         *_clips(Role.COPY, "flower_opening_timelapse his_girl_friday_switchboard outdoor_acrobatics_wide"),
         *_clips(Role.COPY, "person_with_dog toy_blocks_overhead multicam_one_person_cam3 multicam_two_people_cam4"),
-        *_clips(Role.OTHER_TAKE, "multicam_two_people_cam3 multicam_one_person_cam4"),
         *_clips(Role.WITHHELD, "man_closeup_webcam"),
         *_signer("bird please sorry", "milk thanks"),
         *_signer("book school", "learn walk"),
