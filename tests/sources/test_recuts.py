@@ -56,6 +56,7 @@ def likeness(one, other):
     return np.corrcoef(small)[0, 1]
 
 
+@pytest.mark.soak
 def test_a_saved_edit_shows_the_frames_that_its_truth_names(stock, tmp_path):
     recut = plan(stock, 30, 0, 8, Style(is_trailer=True, caption_share=0))
     recut.save(tmp_path)
