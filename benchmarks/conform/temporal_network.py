@@ -58,7 +58,7 @@ def _nodes(windows: list[Window], settings: Settings) -> Cells:
 
 def _heaviest_path(nodes: Cells, longest_step: int) -> Integers:
     steps = np.array([axis[:, None] - axis for axis in (nodes.rows, nodes.columns)])
-    follows = ((steps > 0) & (steps <= longest_step)).all(axis=0)
+    follows = (steps.min(axis=0) > 0) & (steps.max(axis=0) <= longest_step)
     weights, previous = nodes.heat.astype(float), np.full(len(follows), -1)
     for node in np.flatnonzero(follows.any(axis=1)):
         previous[node] = (weights * follows[node]).argmax()

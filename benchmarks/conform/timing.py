@@ -67,14 +67,16 @@ def _blended(shots: list[Bytes], random: Generator) -> Bytes:
 
 
 def _resampling(cells: int, random: Generator) -> Floats:
-    ends = np.array([random.uniform(0, 0.2), random.uniform(0.8, 1)])[:: random.choice((1, -1))] * (cells - 1)
-    return (1 - np.abs(np.linspace(*ends, cells)[:, None] - np.arange(cells))).clip(0).astype(np.float32)
+    first, last = np.array([random.uniform(0, 0.2), random.uniform(0.8, 1)])[:: random.choice((1, -1))] * (cells - 1)
+    return (1 - np.abs(np.linspace(first, last, cells)[:, None] - np.arange(cells))).clip(0).astype(np.float32)
 
 
-def timed_conform(home: Home, video: Path) -> tuple[str, str]:
+def timed_conform(home: Home, video: Path, files: int) -> tuple[str, str]:
     start = time.perf_counter()
-    printed = run_segue(home, "conform", video, "--json")
-    statuses = Counter(event["status"] for event in json.loads(printed)["events"])
+    result = json.loads(run_segue(home, "conform", video, "--json"))
+    if result["coverage"]["searched"] != files:
+        raise SystemExit(f"It searched {result['coverage']['searched']} of {files} files, so its time means nothing.")
+    statuses = Counter(event["status"] for event in result["events"])
     return f"{time.perf_counter() - start:.1f}", ", ".join(f"{n} {status}" for status, n in sorted(statuses.items()))
 
 
@@ -82,13 +84,13 @@ def time_conforms(material: Material, shots: list[Shot], sizes: list[float]) -> 
     video = two_minute_cut(material)
     with scratch_home() as home:
         shutil.copytree(material.home / "library", home.library)
-        print(f"Scanning the cut and tracing it, from cold: {timed_conform(home, video)[0]} s\n")
+        print(f"Scanning the cut and tracing it, from cold: {timed_conform(home, video, len(material.library[0]))[0]} s\n")
         print("| Hours | Files | First conform, s | Second, s | Events |\n|---|---|---|---|---|")
         for size in (0, *sizes):
             stop_daemon(home)
             files, hours = pad(home, shots, size)
             run_segue(home, "find", material.stock.library_files()[0])  # waits until the daemon has all of its cues
-            (first, _), (second, events) = timed_conform(home, video), timed_conform(home, video)
+            (first, _), (second, events) = (timed_conform(home, video, files) for _ in range(2))
             print(f"| {hours:.1f} | {files} | {first} | {second} | {events} |", flush=True)
 
 

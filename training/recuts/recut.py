@@ -88,7 +88,7 @@ class Recut:
                 method = cv2.INTER_AREA if len(seen) > 1.5 * len(pane) else cv2.INTER_LINEAR
                 seen = cv2.resize(seen, pane.shape[1::-1], interpolation=method)
                 seen = cv2.flip(seen, 1) if span.is_flopped else seen
-                pane[:] = layer.grade(seen) if layer.grade else seen
+                pane[:] = layer.grade(np.asarray(seen)) if layer.grade else seen
         if screen.title:
             write(rgb, screen.title, 0.5, self.size[0] / 560)
         if screen.caption:
