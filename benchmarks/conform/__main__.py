@@ -8,14 +8,13 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from segue.sources.tracing import Tracing
-
 from benchmarks.conform.material import EDITS, Material
 from benchmarks.conform.running import chair_rows, marks_for
 from benchmarks.conform.scoring import COLUMNS
 from benchmarks.conform.temporal_network import Settings, TemporalNetwork
 from segue.sources.methods import Method
 from segue.sources.sam.method import Sam
+from segue.sources.tracing import Tracing
 
 METHODS: dict[str, Callable[[], Method]] = {
     "default": Tracing,

@@ -84,7 +84,9 @@ def time_conforms(material: Material, shots: list[Shot], sizes: list[float]) -> 
     video = two_minute_cut(material)
     with scratch_home() as home:
         shutil.copytree(material.home / "library", home.library)
-        print(f"Scanning the cut and tracing it, from cold: {timed_conform(home, video, len(material.library[0]))[0]} s\n")
+        print(
+            f"Scanning the cut and tracing it, from cold: {timed_conform(home, video, len(material.library[0]))[0]} s\n"
+        )
         print("| Hours | Files | First conform, s | Second, s | Events |\n|---|---|---|---|---|")
         for size in (0, *sizes):
             stop_daemon(home)
