@@ -20,9 +20,11 @@ from benchmarks.quality import paper
 from segue.analysis.contents import contents
 from segue.analysis.frames import sample_renderer
 from segue.analysis.letterbox import Crop, find_crop
+from segue.analysis.paper.sampling import FLOW_STEP
 from segue.arrays import Array, Bytes
 from segue.cli.client import Client, connect, stop_daemon
 from segue.home import Home
+from segue.matching.methods import instance_iou
 from segue.media.scan import list_media
 from segue.media.video import Video
 from segue.service.previews import at_height, centred
@@ -63,7 +65,7 @@ def pictures(path: Path, frames: range) -> Iterator[Bytes]:
 def shots_of(client: Client, path: Path) -> Iterator[Shot]:
     for shot in client.stream("Shots", api.ShotsRequest(path=str(path))).shots:
         frames = range(shot.start_frame, shot.end_frame)
-        if len(sampled := list(pictures(path, frames[:: paper.FLOW_STEP]))) >= 3:
+        if len(sampled := list(pictures(path, frames[::FLOW_STEP]))) >= 3:
             seen = contents([sampled[len(sampled) // 2]], paper.networks())
             descriptions = {"framing": seen["people"][0], "motion": paper.mean_flow(sampled)}
             speed = float(np.linalg.norm(paper.mean_flow(sampled[-3:]), axis=2).mean())
@@ -82,7 +84,7 @@ def tile(kind: str, place: Place, is_query: bool, label: str) -> Bytes:
     """For motion, the two ends of the half second beside the cut, with Farnebäck's arrows."""
     path, frame = place
     start = max(frame - 12, 0) if is_query and kind == "motion" else frame
-    shown = list(pictures(path, range(start, start + (13 if kind == "motion" else 1), paper.FLOW_STEP)))
+    shown = list(pictures(path, range(start, start + (13 if kind == "motion" else 1), FLOW_STEP)))
     ends = [at_height(one, _TILE[0]).copy() for one in (shown[0], shown[-1])[: 1 + (kind == "motion")]]
     if len(shown) > 1:
         field = cv2.resize(paper.mean_flow(shown), (10, 6), interpolation=cv2.INTER_AREA)
@@ -108,7 +110,7 @@ def draw(client: Client, footage: list[Path], work: Path) -> dict[str, dict[str,
     key: dict[str, dict[str, str]] = {}
     client.stream("Index", api.IndexRequest(paths=map(str, footage)))
     shots = [shot for path in list_media(footage).files for shot in shots_of(client, path)]
-    for kind, compare in (("framing", paper.instance_iou), ("motion", paper.cosine)):
+    for kind, compare in (("framing", instance_iou), ("motion", paper.cosine)):
         apt = [
             one
             for one in (shots[rank] for rank in random.permutation(len(shots)))

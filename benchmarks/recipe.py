@@ -3,23 +3,24 @@
 from pathlib import Path
 
 import av
-import cv2
-import numpy as np
 import scenedetect
 import torch
-from torchvision.models import mobilenet_v3_small
-from torchvision.models.detection import maskrcnn_resnet50_fpn
 
-_FLOW_SIZE = (640, 360)
-_FLOW_STEP = 4
+from segue.analysis.paper import mask_rcnn
+from segue.analysis.paper.catalogue import MASK_SIZE
+from segue.analysis.paper.encoders import DESIGNS
+from segue.analysis.paper.flow import MEASURED_SIZE, farneback
+from segue.analysis.paper.sampling import FLOW_STEP
+
 # Random weights can claim a hundred objects, and drawing their masks would flatter Segue.
 _MOST_DETECTIONS = 5
 
 
 class Recipe:
     def __init__(self) -> None:
-        self._mobilenet = mobilenet_v3_small().eval()
-        self._mask_rcnn = maskrcnn_resnet50_fpn(weights_backbone=None, box_detections_per_img=_MOST_DETECTIONS).eval()
+        detector = mask_rcnn.architecture()
+        detector.roi_heads.detections_per_img = _MOST_DETECTIONS
+        self._mobilenet, self._find_people = DESIGNS["mobilenet"].build().eval(), mask_rcnn.MaskRcnn(detector, "cpu")
         self.shot_count = 0
 
     @torch.inference_mode()
@@ -33,14 +34,13 @@ class Recipe:
             container.streams.video[0].thread_type = "AUTO"
             for number, frame in enumerate(container.decode(video=0)):
                 if number in centres:
-                    picture = torch.from_numpy(frame.to_ndarray(format="rgb24")).permute(2, 0, 1) / 255
-                    self._mobilenet(torch.nn.functional.interpolate(picture[None], (224, 224)))
-                    self._mask_rcnn([picture])
+                    picture = frame.to_ndarray(format="rgb24").view("uint8")
+                    self._mobilenet(DESIGNS["mobilenet"].prepare([picture]))
+                    self._find_people(picture, MASK_SIZE)
                 if number in starts:
                     previous = None
-                if number % _FLOW_STEP == 0:
-                    grey = frame.reformat(*_FLOW_SIZE, "gray").to_ndarray()
+                if number % FLOW_STEP == 0:
+                    small = frame.reformat(*MEASURED_SIZE, "rgb24").to_ndarray().view("uint8")
                     if previous is not None:
-                        field = np.empty((*grey.shape, 2), np.float32)
-                        cv2.calcOpticalFlowFarneback(previous, grey, field, 0.5, 3, 15, 3, 5, 1.2, 0)
-                    previous = grey
+                        farneback(previous, small)
+                    previous = small

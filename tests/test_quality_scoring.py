@@ -1,10 +1,8 @@
 """The quality suite's arithmetic."""
 
-import numpy as np
 import pytest
 
 from benchmarks.quality.cases import Case, CaseSet, Filmed
-from benchmarks.quality.paper import instance_iou
 from benchmarks.quality.scoring import Results, figures, table
 
 POOL = ["a", "b", "c", "d", "e", "marked"]
@@ -55,8 +53,3 @@ def test_copies_keep_shots_in_any_order():
     column = figures(CASE_SET, Results(NOTHING, top_tens=[top_ten]))
     assert (column["log: top ten kept"], column["burnt-in: top ten kept"]) == ("3.0 of 3", "1.0 of 3")
     assert (column["burnt-in: watermarked first"], column["clean: watermarked first"]) == ("100% (1/1)", "0% (0/1)")
-
-
-@pytest.mark.parametrize(("other", "overlap"), [([2, 2, 1, 1], 1), ([1, 1, 1, 1], 0.5), ([0, 0, 0, 0], 0)])
-def test_instance_iou_pairs_people_one_to_one(other, overlap):
-    assert instance_iou(np.array([1, 1, 2, 2], np.uint8), np.array(other, np.uint8)) == overlap

@@ -4,28 +4,26 @@ Segue's networks stand in for Mask R-CNN. Bars are cropped off first, which the 
 """
 
 import functools
-import itertools
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from benchmarks.quality.cases import Case, CaseSet, Filmed
 from segue.analysis.contents import contents
 from segue.analysis.device import best_device
 from segue.analysis.networks import Networks
+from segue.analysis.paper import flow
+from segue.analysis.paper.sampling import FLOW_STEP
 from segue.analysis.record import MAKERS
 from segue.arrays import Array, Bytes
 from segue.home import Home
+from segue.matching.methods import METHODS, instance_iou
 
 KINDS = ("framing", "motion", "action")
 _FLOW_SIZE = (256, 144)
-FLOW_STEP = 4
-_UNCHANGED = 0.2
 
 
 def rankings(case_set: CaseSet, folder: Path) -> Iterator[list[str]]:
@@ -51,16 +49,8 @@ def rankings(case_set: CaseSet, folder: Path) -> Iterator[list[str]]:
     return map(ranking, case_set.cases)
 
 
-def instance_iou(one: Bytes, other: Bytes) -> float:
-    """People are paired so as to overlap most, and what they share is divided by the union of everyone."""
-    shape = (int(one.max()) + 1, int(other.max()) + 1)
-    cells = np.ravel_multi_index((one.ravel(), other.ravel()), shape)
-    shared = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)[1:, 1:]
-    return float(shared[linear_sum_assignment(shared, maximize=True)].sum() / max(((one > 0) | (other > 0)).sum(), 1))
-
-
 def cosine(one: Array, other: Array) -> float:
-    return float(np.vdot(one, other) / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-9))
+    return float(METHODS["h4"].scores(one.reshape(1, -1), other.reshape(1, -1))[0])
 
 
 @functools.cache
@@ -85,11 +75,4 @@ def _shot_flow(path: Path, shot: Filmed) -> Array:
 
 
 def mean_flow(pictures: Iterable[Bytes]) -> Array:
-    greys = [
-        cv2.resize(cv2.cvtColor(one, cv2.COLOR_RGB2GRAY), _FLOW_SIZE, interpolation=cv2.INTER_AREA) for one in pictures
-    ]
-    total = np.zeros((*_FLOW_SIZE[::-1], 2), np.float32)
-    for before, after in itertools.pairwise(greys):
-        if cv2.absdiff(before, after).mean() > _UNCHANGED:
-            total += cv2.calcOpticalFlowFarneback(before, after, np.empty_like(total), 0.5, 3, 15, 3, 5, 1.2, 0)
-    return cv2.resize(total / (len(greys) - 1), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    return flow.mean_flow(pictures, size=_FLOW_SIZE)

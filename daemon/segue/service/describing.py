@@ -4,6 +4,7 @@ import contextlib
 import functools
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ _REPORT_SECONDS = 0.2
 def describe(job: Describe, models: Path, networks: Callable[[], Networks], cores: int, report: Report) -> Array:
     representation, footage, rows = REPRESENTATIONS[job.representation], job.footage, []
     assert footage.path
-    maker = None if representation.name == "faces" else _maker(job.representation, models, job.maker)
+    maker = None if representation.name == "faces" else _load(job, models, report)
     span, reported = range(job.shots[0].start, job.shots[-1].stop), 0.0
 
     def on_step(frame: int) -> None:
@@ -56,6 +57,15 @@ def describe(job: Describe, models: Path, networks: Callable[[], Networks], core
 def people_finder(name: str, models: Path) -> FindPeople | None:
     """For indexing. None stands for Segue's own heads."""
     return _mask_rcnn(models, REPRESENTATIONS[MASK_RCNN].maker(models)) if name == MASK_RCNN else None
+
+
+def _load(job: Describe, models: Path, report: Report) -> Callable[[Any], Array]:
+    """A slow download must not be taken for a decoder that has stalled."""
+    with ThreadPoolExecutor(1) as thread:
+        loading = thread.submit(_maker, job.representation, models, job.maker)
+        while wait([loading], 1).not_done:
+            report(0)
+    return loading.result()
 
 
 @functools.lru_cache(1)

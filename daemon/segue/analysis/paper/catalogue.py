@@ -35,7 +35,7 @@ def _torchvision(stem: str, megabytes: int) -> Weights:
     return Weights(f"https://download.pytorch.org/models/{stem}.pth", megabytes, stem.rpartition("-")[2])
 
 
-_MOBILENET = _hub("timm/mobilenetv3_small_100.lamb_in1k", "76b303ec28c466e9df37f4745dfb7aef20ab87ae", "46d2c063", 10)
+_MOBILENET = _hub("timm/mobilenetv3_large_100.ra_in1k", "96f46a1c52932f27492dff66c72378eb99b443a7", "f425af34", 22)
 _RESNET = _hub("timm/resnet50.tv_in1k", "78f3ecfdb38e06d9b8397f662e7ab8fee96026fa", "5d061a3c", 102)
 _CLIP = _hub(
     "timm/vit_base_patch32_clip_224.openai",
@@ -110,7 +110,7 @@ REPRESENTATIONS = {
     one.name: one
     for one in (
         *_ENCODERS,
-        Representation("mobilenet", "MobileNet", 1024, sampling.centre, _FULL_HD, 0.04, _MOBILENET),
+        Representation("mobilenet", "MobileNet", 960, sampling.centre, _FULL_HD, 0.04, _MOBILENET),
         Representation("faces", "Segue's face points", 1, sampling.centre, _SMALL, 0.15, version=MAKERS["points"]),
         Representation("mask-rcnn", "Mask R-CNN", _MASK_CELLS, sampling.centre, _FULL_HD, 6, _MASK_RCNN),
         Representation("farneback", "Farnebäck flow", _FIELD_CELLS, sampling.every_fourth, _SMALL, 0.06),

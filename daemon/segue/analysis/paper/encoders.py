@@ -40,8 +40,8 @@ def _as_a_clip(transform: Callable[[Tensor], Tensor]) -> _Prepare:
 @dataclass(frozen=True)
 class Design:
     build: Callable[[], nn.Module]
-    last_layer: str
-    """Empty if all of it is wanted."""
+    last_layers: str
+    """The names of those that are left off."""
     prepare: _Prepare
     frames_at_once: int = 1
     averages_directions: bool = False
@@ -54,8 +54,8 @@ def _clip() -> nn.Module:
 _CLIP_INPUT = _centre_square(224, OPENAI_CLIP_MEAN, OPENAI_CLIP_STD)
 DESIGNS = {
     "mobilenet": Design(
-        lambda: timm.create_model("mobilenetv3_small_100"),
-        "classifier",
+        lambda: timm.create_model("mobilenetv3_large_100"),
+        "conv_head act2 classifier",  # the paper's has no hidden layer there, and after it few cosines reach 0.8
         _centre_square(256, IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD),
     ),
     "clip": Design(_clip, "", _CLIP_INPUT),
@@ -82,8 +82,8 @@ class Encoder:
         network = self._design.build()
         read = _clip_reader(network) if self._design.build is _clip else read_tensors
         self._network = loaded(network, representation, models_folder, read).to(device)
-        if self._design.last_layer:
-            setattr(network, self._design.last_layer, nn.Identity())
+        for layer in self._design.last_layers.split():
+            setattr(network, layer, nn.Identity())
 
     @torch.inference_mode()
     def __call__(self, pictures: Iterable[Bytes]) -> Floats:

@@ -14,7 +14,7 @@ from segue.analysis.paper.catalogue import FIELD_SIZE, REPRESENTATIONS
 from segue.analysis.paper.weights import loaded
 from segue.arrays import Bytes, Floats
 
-_MEASURED_SIZE = (640, 360)
+MEASURED_SIZE = (640, 360)
 # Both methods see the same faint flow in any two pictures that do not differ, so all still shots would match.
 _UNCHANGED = 0.2
 
@@ -37,7 +37,7 @@ class Raft:
         return self._network(*self._prepare(*pair))[-1][0].permute(1, 2, 0).cpu().numpy()
 
 
-def mean_flow(pictures: Iterable[Bytes], flow: Flow = farneback, size: tuple[int, int] = _MEASURED_SIZE) -> Floats:
+def mean_flow(pictures: Iterable[Bytes], flow: Flow = farneback, size: tuple[int, int] = MEASURED_SIZE) -> Floats:
     """From each picture to the next, in pixels of `size`, on a grid of FIELD_SIZE."""
     total, steps = np.zeros((*size[::-1], 2), np.float32), 0
     for before, after in itertools.pairwise(shrink(one, size) for one in pictures):

@@ -20,7 +20,7 @@ _THRESHOLD = 0.5
 
 def architecture() -> MaskRCNN:
     """torchvision's own builder makes the network that its COCO weights fit only if it also loads them."""
-    norm = functools.partial(FrozenBatchNorm2d, eps=0)
+    norm = functools.partial(FrozenBatchNorm2d, eps=0.0)
     backbone = resnet_fpn_backbone(backbone_name="resnet50", weights=None, norm_layer=norm)
     return MaskRCNN(backbone, _COCO_CLASSES, box_score_thresh=_THRESHOLD)
 
