@@ -42,6 +42,8 @@ class Results:
             self._preferred |= paths
 
     def is_listable(self, clip: Clip) -> bool:
+        if self._shelf.is_withheld(clip.media.id):
+            return False
         location = self._locate(clip.media.id)
         if location and location.presence is Presence.CHANGED:
             self.changed[location.path] = (

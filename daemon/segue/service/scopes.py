@@ -10,7 +10,7 @@ from pathlib import Path
 from segue.errors import MediaError, OutOfRangeError
 from segue.hosts.open_timeline import OpenTimeline
 from segue.matching.scope import Scope
-from segue.media.scan import list_media
+from segue.media.scan import list_media, real_path
 from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress, Outcome, Purpose
 from segue.service.project import Project
@@ -36,6 +36,7 @@ async def scope_of(
     (offline, files), (left_out, other_files) = [await engine.indexer.offline(some) for some in (files, other_files)]
     outcome = await engine.indexer.index(files, on_progress, Purpose.QUERY)
     outcome.media_ids |= offline
+    outcome.failures |= await asyncio.to_thread(engine.withheld, outcome, map(real_path, files))
     whole = dict.fromkeys(outcome.media_ids.values())
     selects, used = [await _shown(engine, paths, outcome, on_progress) for paths in (selects_files, used_files)]
     # What the library does not have cannot be offered, so it is not indexed just to be left out.
