@@ -15,6 +15,7 @@ from segue.v1 import segue_pb2 as api
 from tests.bins.shelves import browsed, eventually
 from tests.bins.test_forgetting import traces
 from tests.conform.edit import pictures, save, scaled, title
+from tests.footage import remux
 
 DESIGN_KEYS = "start_frame end_frame status path source_start_frame source_end_frame speed flipped".split()
 
@@ -131,6 +132,15 @@ def test_bad_input_is_refused_and_nothing_of_the_users_is_replaced(cutting_room,
             conform(cutting_room, path)
     with pytest.raises(SegueError, match="Choose segue or sam"):
         cutting_room.client().stream("Conform", api.ConformRequest(path=str(edit.cut), method="os:system"))
+
+
+def test_a_video_that_breaks_off_is_traced_as_far_as_it_goes_and_counts_as_failed(cutting_room, edit, tmp_path):
+    whole = remux(edit.cut, tmp_path / "whole.mp4", muxer={"movflags": "+faststart"}).read_bytes()
+    (half := tmp_path / "half.mp4").write_bytes(whole[: len(whole) // 2])
+    before, answer = scans(cutting_room), cutting_room.json("conform", half, status=1)
+    assert answer["events"][0]["source_start_frame"] == 30 and answer["events"][-1]["end_frame"] < 96
+    assert answer["failed"][0]["reason"].startswith("incomplete") and scans(cutting_room) == before
+    cutting_room.client().call("Forget", api.ForgetRequest(paths=[str(half)]))
 
 
 def test_a_damaged_scan_is_made_again(cutting_room, edit):

@@ -46,7 +46,7 @@ class Conforming:
         result.note = with_coverage(" ".join(notes), coverage)
         result.coverage.CopyFrom(coverage)
         named.failures.pop(path, None)
-        own = Outcome({path: video.id}, failures={path: info.defect} if info.defect else {})
+        own = Outcome(failures={path: info.defect.replace("indexed", "traced")} if info.defect else {})
         result.failed.extend(failures(named, Outcome(failures=results.changed), own))
         return result
 
