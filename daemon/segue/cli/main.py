@@ -239,9 +239,7 @@ def _search(
     options.method = method_name
     request.options.MergeFrom(options)
     result = stream(method, request, None if as_json else print_table)
-    hints = ["--all lists weak matches too."] * (
-        result.note.startswith("No good") and bool(top) and not (everything or as_json)
-    )
+    hints = ["--all lists weak matches too."] * (result.none_good and not (everything or as_json))
     return show(result, print_table, as_json, [*hints, *destinations.save(result.exports)])
 
 

@@ -126,6 +126,7 @@ class Answer:
     matches: list[Match]
     note: str = ""
     """Why there are none, or fewer than there were, and what has ranked them."""
+    none_good: bool = False
 
 
 NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that has some.")
@@ -134,4 +135,5 @@ NO_MEDIA = Answer([], "There is no media to search. Name or index a folder that 
 def no_good_matches(wish: Wish, has_limits: bool) -> Answer:
     advice = "Allow shorter shots or leave less out" if has_limits else "Index more footage"
     what, other = ("match", "frame") if wish.name == AUTO else (f"{wish.name} match", "kind")
-    return Answer([], f"No good {what} was found between different set-ups. {advice}, or try another {other}.")
+    note = f"No good {what} was found between different set-ups. {advice}, or try another {other}."
+    return Answer([], note, none_good=True)

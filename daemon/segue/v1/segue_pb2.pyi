@@ -309,20 +309,22 @@ class FindResponse(_message.Message):
     def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[FindResult, _Mapping]] = ..., draft: _Optional[_Union[FindResult, _Mapping]] = ...) -> None: ...
 
 class FindResult(_message.Message):
-    __slots__ = ("query", "matches", "note", "failed", "exports", "coverage")
+    __slots__ = ("query", "matches", "note", "failed", "exports", "coverage", "none_good")
     QUERY_FIELD_NUMBER: _ClassVar[int]
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     FAILED_FIELD_NUMBER: _ClassVar[int]
     EXPORTS_FIELD_NUMBER: _ClassVar[int]
     COVERAGE_FIELD_NUMBER: _ClassVar[int]
+    NONE_GOOD_FIELD_NUMBER: _ClassVar[int]
     query: Position
     matches: _containers.RepeatedCompositeFieldContainer[Match]
     note: str
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
     exports: Exports
     coverage: Coverage
-    def __init__(self, query: _Optional[_Union[Position, _Mapping]] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ..., coverage: _Optional[_Union[Coverage, _Mapping]] = ...) -> None: ...
+    none_good: bool
+    def __init__(self, query: _Optional[_Union[Position, _Mapping]] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ..., coverage: _Optional[_Union[Coverage, _Mapping]] = ..., none_good: _Optional[bool] = ...) -> None: ...
 
 class Match(_message.Message):
     __slots__ = ("path", "frame", "timecode", "offline", "kind", "score", "parts", "why", "media_id", "reframing", "takes")
@@ -374,18 +376,20 @@ class PairsResponse(_message.Message):
     def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[PairsResult, _Mapping]] = ...) -> None: ...
 
 class PairsResult(_message.Message):
-    __slots__ = ("pairs", "note", "failed", "exports", "coverage")
+    __slots__ = ("pairs", "note", "failed", "exports", "coverage", "none_good")
     PAIRS_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     FAILED_FIELD_NUMBER: _ClassVar[int]
     EXPORTS_FIELD_NUMBER: _ClassVar[int]
     COVERAGE_FIELD_NUMBER: _ClassVar[int]
+    NONE_GOOD_FIELD_NUMBER: _ClassVar[int]
     pairs: _containers.RepeatedCompositeFieldContainer[Pair]
     note: str
     failed: _containers.RepeatedCompositeFieldContainer[Failure]
     exports: Exports
     coverage: Coverage
-    def __init__(self, pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ..., coverage: _Optional[_Union[Coverage, _Mapping]] = ...) -> None: ...
+    none_good: bool
+    def __init__(self, pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., note: _Optional[str] = ..., failed: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., exports: _Optional[_Union[Exports, _Mapping]] = ..., coverage: _Optional[_Union[Coverage, _Mapping]] = ..., none_good: _Optional[bool] = ...) -> None: ...
 
 class Pair(_message.Message):
     __slots__ = ("a", "b", "kind", "score", "parts", "why", "takes", "into")

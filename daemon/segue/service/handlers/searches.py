@@ -66,6 +66,7 @@ class Searches:
                 query=results.position(centre_of(point) if method else point),
                 matches=map(results.match, answer.matches),
                 note=with_coverage(answer.note, coverage),
+                none_good=answer.none_good,
                 coverage=coverage,
                 failed=failures(own, named, Outcome(failures=results.changed)),
             )
@@ -97,6 +98,7 @@ class Searches:
         return api.PairsResult(
             pairs=map(results.pair, answer.matches),
             note=with_coverage(answer.note, coverage),
+            none_good=answer.none_good,
             coverage=coverage,
             failed=failures(named, Outcome(failures=results.changed)),
             exports=await export(self._engine.pool, name, answer.matches, results, scope, request.options, on_progress),
