@@ -5,18 +5,18 @@ import math
 import numpy as np
 
 from segue.analysis.geometry import WHOLE_PICTURE, Region
+from segue.sources.claims import Finding
 from segue.sources.following import Trace
 from segue.sources.lines import Line
-from segue.sources.search import Finding
 from segue.sources.spans import Event, Span, Status
 
-_LEAST_MARGIN = 0.08
+_LEAST_MARGIN = 0.13
 _MOST_DOUBT = 0.7
 _SAME_PICTURES_DOUBT = 0.5
 _SNAP = 0.012
 
 
-def event_of(finding: Finding, frames: range) -> Event:
+def event_of(finding: Finding, frames: range, has_sure_ends: bool) -> Event:
     found = finding.trace
     others = [one for one in finding.others if _covers(one, found) and _is_elsewhere(one, found)]
     copies = [
@@ -33,6 +33,8 @@ def event_of(finding: Finding, frames: range) -> Event:
     elif found.verdict.doubt > _MOST_DOUBT:
         why = "the pictures differ in places, so it may be another take or version"
     score = (1 - found.verdict.doubt / 2) * (0.6 if why else 1)
+    if not why and not has_sure_ends:
+        why = "it is in sync, but an end lies in a transition and may be a few frames out"
     span, alternatives = _span(best, best.line, frames, score), tuple(_span(*one, frames, score) for one in lines)
     return Event(frames, Status.AMBIGUOUS if why else Status.EXACT, span, alternatives, why, span.pane)
 

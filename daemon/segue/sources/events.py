@@ -9,20 +9,29 @@ from segue.analysis.geometry import WHOLE_PICTURE, Region
 from segue.analysis.record import Mark
 from segue.sources import joins
 from segue.sources.certainty import event_of
-from segue.sources.panes import overlap
+from segue.sources.claims import Finding
+from segue.sources.joins import End
+from segue.sources.panes import area, overlap
 from segue.sources.scan import Scan
-from segue.sources.search import Finding
 from segue.sources.spans import Event, Status
+
+_MOST_AT_ONCE = 32
 
 
 @dataclasses.dataclass
 class _Piece:
     finding: Finding
-    start: int
-    stop: int
+    head: End
+    tail: End | None = None
     dissolve_frames: int = 0
-    is_joined: bool = False
-    """To the next."""
+
+    @property
+    def start(self) -> int:
+        return self.head.frame
+
+    @property
+    def stop(self) -> int:
+        return self.tail.frame if self.tail else self.finding.trace.extent.stop
 
     @property
     def pane(self) -> Region:
@@ -33,7 +42,12 @@ def events_of(findings: list[Finding], scan: Scan) -> list[Event]:
     pieces = _joined(_merged(findings), scan)
     found = [
         dataclasses.replace(
-            event_of(piece.finding, range(piece.start, piece.stop)), dissolve_frames=piece.dissolve_frames
+            event_of(
+                piece.finding,
+                range(piece.start, piece.stop),
+                all(end and end.is_sure for end in (piece.head, piece.tail)),
+            ),
+            dissolve_frames=piece.dissolve_frames,
         )
         for piece in pieces
     ]
@@ -72,24 +86,32 @@ def _merged(findings: list[Finding]) -> list[Finding]:
 def _joined(findings: list[Finding], scan: Scan) -> list[_Piece]:
     pieces: list[_Piece] = []
     for finding in findings:
-        piece = _Piece(finding, finding.trace.extent.start, finding.trace.extent.stop)
-        befores = [one for one in pieces[-16:] if not one.is_joined or one.stop > piece.start]
-        befores = [one for one in befores if _shares_a_pane(one.finding, finding)]
-        if not befores:
-            piece.start = joins.head(finding.trace)
-        for before in befores:
-            before.stop, piece.start, piece.dissolve_frames = joins.join(before.finding.trace, finding.trace)
-            before.is_joined = True
-        pieces.append(piece)
+        reaching = [one for one in pieces[-_MOST_AT_ONCE:] if not one.tail or one.stop > finding.trace.extent.start]
+        befores = [one for one in reaching if _shares_a_pane(one.finding, finding)]
+        joined = [joins.join(before.finding.trace, finding.trace) for before in befores]
+        for before, join in zip(befores, joined, strict=True):
+            before.tail = join.outgoing
+        last = max(joined, key=lambda join: join.incoming.frame, default=None)
+        pieces.append(
+            _Piece(
+                finding,
+                last.incoming if last else joins.end_of(finding.trace, -1),
+                None,
+                last.dissolve_frames if last else 0,
+            )
+        )
     for piece in pieces:
-        stop = piece.stop if piece.is_joined else joins.tail(piece.finding.trace)
-        piece.start, piece.stop = max(piece.start, scan.frames.start), min(stop, scan.frames.stop)
+        tail = piece.tail or joins.end_of(piece.finding.trace, +1)
+        piece.head = piece.head._replace(frame=max(piece.start, scan.frames.start))
+        piece.tail = tail._replace(frame=min(tail.frame, scan.frames.stop))
     return [piece for piece in pieces if piece.stop - piece.start > 1]
 
 
 def _missing_parts(pieces: list[_Piece]) -> list[Event]:
     missing: list[Event] = []
-    for piece, pane in ((piece, pane) for piece in pieces for pane in piece.finding.beside):
+    for piece, pane in sorted(
+        ((piece, pane) for piece in pieces for pane in piece.finding.beside), key=lambda one: -area(one[1])
+    ):
         taken = [(one.start, one.stop) for one in pieces if overlap(one.pane, pane) > 0.5]
         taken += [(one.frames.start, one.frames.stop) for one in missing if overlap(one.pane, pane) > 0.5]
         frames = np.arange(piece.start, piece.stop)

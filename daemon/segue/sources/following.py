@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from segue.arrays import Array, Floats, Integers
 from segue.sources.comparison import Comparison
@@ -47,21 +48,26 @@ def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range,
     """From a frame that looks like a source frame, and no further than `bounds`."""
     line = _first_line(comparison, frame, source_frame, bounds)
     settled: Trace | None = None
+    reach = comparison.rushes.sources[comparison.media_id].info.clock.frames_in(_SEARCH_SECONDS)
     is_steady = False
     for number in range(_ROUNDS):
         extent, core = _walk(comparison, line, frame, bounds)
         if len(extent) < LEAST_FRAMES:
             break
-        if settled and is_steady and extent == settled.extent:
+        if (
+            settled
+            and is_steady
+            and len(np.setxor1d(core, settled.core)) <= 0.1 * len(core)
+            and extent == settled.extent
+        ):
             break
         comparison = _registered(comparison, line, core)
         ends = line.at(np.array([extent.start, extent.stop]))
-        reach = comparison.rushes.sources[comparison.media_id].info.clock.frames_in(_SEARCH_SECONDS)
         within = range(max(ends.min() - reach, 0), min(ends.max() + reach, comparison.source_length))
-        is_short = len(within) < 8 * reach
-        if not (fit := fit_line(comparison, core, extent, [line, *guesses], within if is_short else range(0))):
+        is_placed = len(within) > 8 * reach or (settled and (settled.verdict.is_plain or extent == settled.extent))
+        if not (fit := fit_line(comparison, core, extent, [line, *guesses], range(0) if is_placed else within)):
             break
-        is_steady = np.abs(fit.line.at(core) - line.at(core)).mean() < 0.5
+        is_steady = np.abs(fit.line.at(core) - line.at(core)).mean() < 0.35
         line, settled = fit.line, Trace(comparison, extent, core, fit, judge(comparison, core, fit))
         if number and settled.verdict.is_hopeless:
             break
@@ -108,16 +114,27 @@ def _walk(comparison: Comparison, line: Line, frame: int, bounds: range) -> tupl
         for stop, way in ((bounds.start - 1, -1), (bounds.stop, 1))
     )
     extent = range(frame - max(back.shape[1] - 1, 0), frame + on.shape[1])
-    misfits, gains = np.hstack([back[:, :0:-1], on])
+    misfits, gains, strays = np.hstack([back[:, :0:-1], on])
     if len(extent) < LEAST_FRAMES:
         return extent, np.array(extent)
-    is_pure = (misfits <= 2.5 * np.quantile(misfits, 0.35) + 0.002) & (gains > 0.5 * np.quantile(gains, 0.9))
-    core = extent.start + np.flatnonzero(is_pure)
-    return extent, spread(core if len(core) >= LEAST_FRAMES else np.array(extent), _CORE_FRAMES)
+    unmixed = np.arange(_mixed_frames(gains, strays), len(extent) - _mixed_frames(gains[::-1], strays[::-1]))
+    if len(unmixed) < LEAST_FRAMES:
+        unmixed = np.sort(np.argsort(misfits)[:LEAST_FRAMES])
+    misfits, gains = misfits[unmixed], gains[unmixed]
+    pure = unmixed[(misfits <= 3 * np.median(misfits) + 0.003) & (gains > 0.5 * np.quantile(gains, 0.9))]
+    return extent, spread(extent.start + (pure if len(pure) >= LEAST_FRAMES else unmixed), _CORE_FRAMES)
+
+
+def _mixed_frames(gains: Floats, strays: Floats) -> int:
+    """How many at the start are the end of a dissolve: another picture dies away in them as the source comes up."""
+    falls = np.r_[strays[:-1] > 1.08 * strays[1:], False]
+    is_mixed = falls | (np.r_[falls[1:], False] & (strays > 4 * strays.min()))
+    count = int(is_mixed.argmin())
+    return count if gains[0] < 0.88 * gains[count] and strays[0] > 4 * strays[count] else 0
 
 
 def _walk_one_way(comparison: Comparison, line: Line, frames: range) -> Floats:
-    """The misfits and gains of those frames, up to the first that shows something else."""
+    """The misfits, gains and unexplained edges of those frames, up to the first that shows something else."""
     kept: list[Array] = []
     start, block = 0, _FIRST_BLOCK
     while start < len(frames):
@@ -130,7 +147,9 @@ def _walk_one_way(comparison: Comparison, line: Line, frames: range) -> Floats:
         stops = is_lost | _jumps(misfits, likeness.residue) | _drifts(misfits, likeness.misfit[3:].min(axis=0))
         stops[0] = is_lost[0]
         count = min(int(np.append(stops[lead:], True).argmax()), block)
-        kept.append(np.stack([misfits, likeness.gain[0]])[:, lead : lead + count])
+        kept.append(
+            np.stack([misfits, likeness.gain[0], misfits * np.square(likeness.contrast)])[:, lead : lead + count]
+        )
         if count < block:
             break
         start, block = start + block, min(2 * block, _LONGEST_BLOCK)
@@ -140,11 +159,14 @@ def _walk_one_way(comparison: Comparison, line: Line, frames: range) -> Floats:
 def _jumps(misfits: Floats, residue: Floats) -> Array:
     """Where the video changes and the source does not, for good: a cut, even to the same set-up."""
     changes = np.r_[0, np.square(np.diff(residue, axis=0)).sum(axis=1)]
-    before = np.maximum(np.r_[misfits[0], misfits[:-1]], np.r_[misfits[0], misfits[0], misfits][: len(misfits)])
-    after = np.minimum.reduce([np.r_[misfits[lag:], [misfits[-1]] * lag][: len(misfits)] for lag in range(3)])
-    earlier = np.maximum(np.r_[0, changes[:-1]], np.r_[0, 0, changes][: len(changes)])
-    is_sudden = changes > 3 * np.minimum(earlier, np.r_[changes[1:], 0]) + 5e-4
-    return is_sudden & (after > 1.5 * before + 0.001) & (after - before > 0.4 * changes)
+    around = sliding_window_view(np.pad(misfits, (3, 2), "edge"), 6)
+    before, after = around[:, :3], around[:, 3:]
+    is_sudden = changes > 3 * np.minimum(np.r_[0, changes[:-1]], np.r_[changes[1:], 0]) + 5e-4
+    (better, worse), (coming_better, coming_worse) = ((one.min(axis=1), one.max(axis=1)) for one in (before, after))
+    worsens = (coming_better > 1.5 * worse + 0.001) & (coming_better - worse > 0.4 * changes)
+    # The walk may have begun on the wrong side of the cut.
+    betters = (better > 3 * coming_worse + 0.003) & (better - coming_worse > 0.4 * changes)
+    return is_sudden & (worsens | (betters & (changes > 6 * np.r_[0, changes[:-1]])))
 
 
 def _drifts(misfits: Floats, further: Floats) -> Array:

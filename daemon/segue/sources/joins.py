@@ -1,25 +1,40 @@
 """Where one trace gives way to the next: at a cut, in the middle of a dissolve, or at the bottom of a dip."""
 
 import dataclasses
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from segue.arrays import Floats, Integers
-from segue.sources.comparison import Likeness
+from segue.sources.comparison import Likeness, Seen
 from segue.sources.fitting import misfit_of, spread
 from segue.sources.following import Trace, refitted
 
 LONGEST_BLEND_SECONDS = 2.5
 _LONGEST_BREAK_SECONDS = 1
 _SAME_FRAMING = 0.04
+_LEAST_RAMP_MARGIN = 0.7
+
+
+class Kind(Enum):
+    CUT = auto()
+    DIP = auto()
+    DISSOLVE = auto()
+    UNCLEAR = auto()
+    """A jump cut, as a rule."""
+
+
+class End(NamedTuple):
+    frame: int
+    """The first of whatever follows it."""
+    kind: Kind
+    is_sure: bool = True
 
 
 class Join(NamedTuple):
-    stop: int
-    """Of the outgoing trace."""
-    start: int
-    """Of the incoming."""
+    outgoing: End
+    incoming: End
     dissolve_frames: int = 0
 
 
@@ -28,7 +43,7 @@ class _Ramp(NamedTuple):
 
     start: int
     stop: int
-    is_dip: bool
+    is_sure: bool
 
     @property
     def middle(self) -> int:
@@ -56,39 +71,54 @@ def merged(first: Trace, second: Trace) -> Trace | None:
 
 
 def join(outgoing: Trace, incoming: Trace) -> Join:
-    stop, start = outgoing.extent.stop, incoming.extent.start
-    out, into = _ramp(outgoing, None), _ramp(None, incoming)
-    is_near = start - stop < outgoing.comparison.scan.clock.frames_in(LONGEST_BLEND_SECONDS)
-    is_dip = out and into and out.is_dip and into.is_dip and into.start >= out.stop - 3
-    if is_near and not is_dip and (both := _ramp(outgoing, incoming)):
-        return Join(both.middle, both.middle, both.stop - both.start - 1)
-    stop, start = _end(out, stop, +1), _end(into, start, -1)
-    if start - stop > 2 and not _is_shared(outgoing, incoming, np.arange(stop, start)):
-        return Join(stop, start)
-    if start >= stop and (is_dip or start == stop):
-        return Join(stop, start)
-    frames = np.arange(
-        max(min(stop, start) - 1, outgoing.extent.start + 1), min(max(stop, start) + 1, incoming.extent.stop - 1)
-    )
-    if not len(frames):
-        return Join(stop, stop)
+    leaving, coming = end_of(outgoing, +1), end_of(incoming, -1)
+    apart = incoming.extent.start - outgoing.extent.stop
+    is_dip = leaving.kind is coming.kind is Kind.DIP and coming.frame >= leaving.frame - 2
+    may_dissolve = Kind.CUT not in (leaving.kind, coming.kind) and not is_dip
+    is_near = apart < outgoing.comparison.scan.clock.frames_in(LONGEST_BLEND_SECONDS)
+    if may_dissolve and is_near and (both := _ramp(outgoing, incoming)):
+        return Join(
+            End(both.middle, Kind.DISSOLVE, both.is_sure),
+            End(both.middle, Kind.DISSOLVE, both.is_sure),
+            both.stop - both.start - 1,
+        )
+    between = np.arange(leaving.frame, coming.frame)
+    is_settled = {leaving.kind, coming.kind} <= {Kind.CUT, Kind.DIP} or leaving.frame == coming.frame
+    if (is_settled and leaving.frame <= coming.frame) or (
+        len(between) > 2 and not _is_shared(outgoing, incoming, between)
+    ):
+        return Join(leaving, coming)
+    if (leaving.kind is Kind.CUT) != (coming.kind is Kind.CUT) and len(between) <= 2:
+        cut = leaving if leaving.kind is Kind.CUT else coming
+        return Join(cut, cut)
+    earlier, later = sorted((leaving.frame, coming.frame))
+    frames = np.arange(max(earlier - 1, outgoing.extent.start), min(later + 1, incoming.extent.stop))
     leaning = np.log(_likeness(outgoing, frames).misfit + 1e-4) - np.log(_likeness(incoming, frames).misfit + 1e-4)
-    cut = int(frames[0] + np.r_[0, np.cumsum(leaning)].argmin())
-    return Join(cut, cut)
+    meeting = End(int(frames[0] + np.r_[0, np.cumsum(leaning)].argmin()), Kind.UNCLEAR, len(between) <= 2)
+    return Join(meeting, meeting)
 
 
-def head(trace: Trace) -> int:
-    return _end(_ramp(None, trace), trace.extent.start, -1)
+def end_of(trace: Trace, way: int) -> End:
+    """Its tail for +1, and its head for -1, going by its own source alone."""
+    edge, frames = (trace.extent.stop, trace.extent) if way > 0 else (trace.extent.start, trace.extent[::-1])
+    if frames[-1] + way not in trace.comparison.scan.frames:
+        return End(edge, Kind.CUT)
+    inside, outside = _likeness(trace, np.array([frames[-1], frames[-1] + way])).gain
+    if inside > 0.6 and inside - outside > 0.55:
+        return End(edge, Kind.CUT)
+    if not (ramp := _ramp(trace, None) if way > 0 else _ramp(None, trace)):
+        return End(edge, Kind.UNCLEAR, inside > 0.8)
+    if _leaves_nothing(trace, ramp.stop - 1 if way > 0 else ramp.start + 1):
+        return End(ramp.stop if way > 0 else ramp.start + 1, Kind.DIP)
+    return End(ramp.middle, Kind.DISSOLVE, ramp.is_sure)
 
 
-def tail(trace: Trace) -> int:
-    return _end(_ramp(trace, None), trace.extent.stop, +1)
-
-
-def _end(ramp: _Ramp | None, otherwise: int, way: int) -> int:
-    if not ramp:
-        return otherwise
-    return ramp.middle if not ramp.is_dip else ramp.stop if way > 0 else ramp.start + 1
+def _leaves_nothing(trace: Trace, frame: int) -> bool:
+    """Whether that frame shows no more than a trace of the source. A title that is coming up counts as something."""
+    frames = np.array([frame, _peak(trace)])
+    cells, masks = trace.comparison.seen(frames)
+    likeness = trace.comparison.likeness(Seen(cells, masks[[1, 1]]), trace.line.at(frames))
+    return bool(np.sqrt(likeness.misfit[0]) * likeness.contrast[0] < 0.7 + 0.12 * likeness.contrast[1])
 
 
 def _is_shared(outgoing: Trace, incoming: Trace, frames: Integers) -> bool:
@@ -125,16 +155,20 @@ def _ramp(outgoing: Trace | None, incoming: Trace | None) -> _Ramp | None:
     shares = ((frames - starts[:, None]) / (stops - starts)[:, None]).clip(0, 1).astype(np.float32)
     likenesses = [_likeness(trace, frames) for trace, _ in sides]
     fits = [_ramp_fit(one, 1 - shares if way > 0 else shares) for one, (_, way) in zip(likenesses, sides, strict=True)]
-    best = int(sum(costs for costs, _ in fits).argmin())  # type: ignore[union-attr]
+    costs = np.sum([costs for costs, _ in fits], axis=0)
+    best = int(costs.argmin())
     mixed = (shares[best] > 0) & (shares[best] < 1)
     if mixed.sum() < 2:
         return None
     around = np.convolve(mixed, np.ones(3), "same") > 0
     if min(np.abs(errors[best][around]).mean() for _, errors in fits) > 0.14:
         return None
-    faint = mixed & (np.abs(shares[best] - 0.5 - 0.1 * sides[0][1]) <= max(0.15, 0.6 / mixed.sum()))
-    is_dip = float(np.median(likenesses[0].misfit[faint])) < 0.2 + 3 * sides[0][0].verdict.misfit
-    return _Ramp(int(starts[best]), int(stops[best]), is_dip and len(sides) == 1)
+    # How far its middle can be out before a source's end is out by more than a frame.
+    leeway = min(2 / max(abs(trace.line.step), 1) for trace, _ in sides)
+    elsewhere = costs[np.abs((starts + stops) - (starts + stops)[best]) / 2 >= leeway - 0.5]
+    return _Ramp(
+        int(starts[best]), int(stops[best]), bool(elsewhere.min(initial=np.inf) > costs[best] + _LEAST_RAMP_MARGIN)
+    )
 
 
 def _peak(trace: Trace) -> int:

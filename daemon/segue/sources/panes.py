@@ -44,16 +44,29 @@ class _Part:
 
 
 def find_panes(lumas: Bytes) -> tuple[Region, list[Region]]:
-    """From a few frames about 256 pixels wide: what is left without borders, and the one or more pictures in that."""
+    """From a few frames about 320 pixels wide: what is left without borders, and the one or more pictures in that."""
+    splits = find_splits(lumas)
+    return splits[0][0], [region for region, is_split in splits if not is_split]
+
+
+def find_splits(lumas: Bytes) -> list[tuple[Region, bool]]:
+    """Every part that the recursion meets, each before its own parts, and whether it has any."""
     _, rows, columns = lumas.shape
     edges = np.stack([cv2.Canny(luma, *_CANNY_THRESHOLDS) for luma in lumas]) > 0
     least = round(_SMALLEST_PANE * rows), round(_SMALLEST_PANE * columns)
-    inside = _trimmed(_Part(edges, lumas.std(axis=0), lumas.mean(axis=0), range(rows), range(columns)), least)
-    whole, *panes = (
-        Region(part.columns.start / columns, part.rows.start / rows, part.columns.stop / columns, part.rows.stop / rows)
-        for part in (inside, *_split(inside, least))
-    )
-    return whole, panes
+    # In a dip to white even the borders change, but they keep their place among the frame's levels.
+    means, spreads = lumas.mean(axis=(1, 2), keepdims=True), lumas.std(axis=(1, 2), keepdims=True) + 1
+    deviation = np.minimum(lumas.std(axis=0), ((lumas - means) / spreads).std(axis=0) * spreads.min() / 2)
+    parts = _split(_Part(edges, deviation, lumas.mean(axis=0), range(rows), range(columns)), least)
+    return [
+        (
+            Region(
+                part.columns.start / columns, part.rows.start / rows, part.columns.stop / columns, part.rows.stop / rows
+            ),
+            is_split,
+        )
+        for part, is_split in parts
+    ]
 
 
 def part_of(picture: Array, region: Region) -> Array:
@@ -73,15 +86,16 @@ def area(region: Region) -> float:
     return (region.right - region.left) * (region.bottom - region.top)
 
 
-def _split(part: _Part, least: tuple[int, int]) -> list[_Part]:
+def _split(bordered: _Part, least: tuple[int, int]) -> list[tuple[_Part, bool]]:
+    part = _trimmed(bordered, least)
     (across, row), (down, column) = _best_seam(part, least[0]), _best_seam(turned := part.turned(), least[1])
     if max(across, down) < _LEAST_SEAM:
-        return [part]
+        return [(part, False)]
     if across > down:
-        halves = [part.cut(0, row), part.cut(row, len(part.rows))]
+        halves = [part.cut(0, row), part.cut(row + 1, len(part.rows))]
     else:
-        halves = [turned.cut(0, column).turned(), turned.cut(column, len(turned.rows)).turned()]
-    return [pane for half in halves for pane in _split(_trimmed(half, least), least)]
+        halves = [turned.cut(0, column).turned(), turned.cut(column + 1, len(turned.rows)).turned()]
+    return [(part, True), *(pane for half in halves for pane in _split(half, least))]
 
 
 def _best_seam(part: _Part, least: int) -> tuple[float, int]:
@@ -93,9 +107,10 @@ def _best_seam(part: _Part, least: int) -> tuple[float, int]:
     is_plain = part.plain_shares(np.median(part.mean, axis=1, keepdims=True)) > 0.97
     is_gutter = is_plain & ~median_filter(is_plain, least)
     strengths = ((shares - usual) / (1.01 - usual) + 0.3 * is_gutter) * (shares > 0)
-    # The last of the two lines that an edge counts for is no nearer to it, so the sharper step decides.
     row = least + int(strengths[least:-least].argmax())
-    return float(strengths[row]), row - 1 + int(np.abs(np.diff(part.mean[row - 2 : row + 2], axis=0)).sum(1).argmax())
+    # The row that is part one picture and part the other, or else the one before the step.
+    steps = np.abs(part.mean[row - 1 : row + 3] - part.mean[row - 3 : row + 1]).sum(axis=1)
+    return float(strengths[row]), row - 2 + int(steps.argmax())
 
 
 def _trimmed(part: _Part, least: tuple[int, int]) -> _Part:
@@ -105,8 +120,12 @@ def _trimmed(part: _Part, least: tuple[int, int]) -> _Part:
 
 def _without_bands(part: _Part, least: int) -> _Part:
     shares = part.edge_shares()
-    top = _band(part.plain_shares(np.median(part.mean[:2])), shares)
-    bottom = _band(part.plain_shares(np.median(part.mean[-2:]))[::-1], np.roll(shares[::-1], 1))
+    near, far = part.plain_shares(np.median(part.mean[0])), part.plain_shares(np.median(part.mean[-1]))[::-1]
+    top, bottom = _band(near, shares), _band(far, np.roll(shares[::-1], 1))
+    # Bars come in pairs, and a dark picture may hide the edge of one.
+    depth = max(top, bottom)
+    if not min(top, bottom) and depth > 4 and np.median(np.minimum(near, far)[:depth]) > _LEAST_PLAIN_SHARE:
+        top = bottom = depth
     return part.cut(top, len(shares) - bottom) if len(shares) - top - bottom >= least else part
 
 
@@ -117,4 +136,8 @@ def _band(plain_shares: Floats, edge_shares: Floats) -> int:
     after = np.maximum.reduce([np.roll(plain_shares, -shift) for shift in (0, 2, 5)])
     drops = (np.maximum(before, np.roll(before, 1)) - after) * is_band * (edge_shares > _LEAST_BORDER_EDGE)
     drops[0] = drops[len(drops) // 2 + 1 :] = 0
-    return int(drops.argmax()) if drops.max() > _LEAST_BORDER_EDGE and plain_shares[0] > 0.85 else 0
+    if drops.max() < _LEAST_BORDER_EDGE or plain_shares[0] < 0.75:
+        return 0
+    # The outermost that is plain to see: a picture may begin with a plain sky, or a table's edge.
+    first = int((drops > max(0.6 * drops.max(), _LEAST_BORDER_EDGE)).argmax())
+    return first + int(drops[first + 1] >= drops[first])

@@ -6,17 +6,15 @@ import numpy as np
 
 from segue.analysis.geometry import Region
 from segue.analysis.record import Mark, Record, sample_step
-from segue.arrays import Array, Bytes, Integers
+from segue.arrays import Array, Bytes, Flags, Integers
 from segue.media.info import MediaInfo
 
 
 class View(NamedTuple):
-    """One picture in one frame."""
+    """One picture in one frame. The whole comes first, and then the parts of what looks like a split screen."""
 
     frame: int
     pane: Region
-    is_part: bool
-    """Of a split screen, or of what looks like one."""
     number: int
     """The row of its embedding, or of the nearest."""
 
@@ -28,8 +26,8 @@ class Scan:
         self.frames = range(first, first + len(self._marks))
         self.embeddings = record.rows("embeddings").astype(np.float32)
         self.views = [
-            View(int(frame), Region(*pane), bool(is_part), number)
-            for number, (frame, is_part, *pane) in enumerate(record.rows("views").tolist())
+            View(int(frame), Region(*pane), number)
+            for number, (frame, *pane) in enumerate(record.rows("views").tolist())
         ]
         self._cuts = np.unique([first, *(first + np.flatnonzero(self._marks & Mark.CUT.value)), self.frames.stop])
 
@@ -60,3 +58,9 @@ def rows_at(record: Record, name: str, rows: Integers) -> Array:
     wanted, places = np.unique(rows, return_inverse=True)
     runs = np.split(wanted, np.flatnonzero(np.diff(wanted) > 16) + 1)
     return np.concatenate([record.rows(name, int(run[0]), int(run[-1]) + 1)[run - run[0]] for run in runs])[places]
+
+
+def runs(flags: Flags, first: int = 0) -> list[range]:
+    """Where they hold, counting from `first`."""
+    ends = first + np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [range(start, stop) for start, stop in ends.reshape(-1, 2).tolist()]

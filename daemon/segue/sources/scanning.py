@@ -20,14 +20,14 @@ from segue.arrays import Array, Bytes
 from segue.library.arrayfile import ArrayWriter
 from segue.media.video import Video
 from segue.sources.methods import Report
-from segue.sources.panes import find_panes, part_of
+from segue.sources.panes import area, find_splits, part_of
 
 # A quarter of the frame then has four pixels for each cell of its source's signature.
 _LUMA_PIXELS = 128 * 72
 _PANE_PIXELS = 320 * 180
 _TINY_SIZE = (64, 36)
 _SAMPLES_A_VIEW = 3
-_MOST_PANES = 9
+_MOST_VIEWS = 17
 _NO_PICTURE = (Mark.BLANK | Mark.BARS).value
 
 
@@ -68,12 +68,13 @@ def _described(block: list[Frame], marks: Bytes, networks: Networks) -> dict[str
             places = [run[one] for one in piece]
             place = max(places, key=lambda one: (not marks[one] & Mark.BLEND, contrast(block[one].structure)))
             painted = painted_out(samples[place].rgb, overlays[place].hidden)
-            whole, panes = find_panes(lumas[max(piece[0] - 1, 0) : piece[-1] + 2])
+            middle = run.index(place)
+            panes = [pane for pane, _ in find_splits(lumas[max(middle - 1, 0) : middle + 2])]
             if is_card(painted, overlays[place]):
                 marks[places[0] : places[-1] + 1] |= Mark.CARD.value
-                continue
-            for pane in [whole, *panes] if 1 < len(panes) <= _MOST_PANES else [whole]:
-                views.append((block[place].number, pane is not whole, *pane))
+                del panes[1:]
+            for pane in sorted(panes, key=area, reverse=True)[:_MOST_VIEWS]:
+                views.append((block[place].number, *pane))
                 pictures.append(part_of(painted, pane))
     return {
         "marks": marks,

@@ -24,7 +24,7 @@ _ZOOM_STEP = 1.065
 _FRAMES_A_SECOND = 12
 _FRAMES_A_PLACE = 40
 _REGISTERED = 8
-_LEAST_GIST_LIKENESS, _MOST_MISFIT = 0.6, 0.5
+_LEAST_GIST_LIKENESS, _GIST_LEAD, _MOST_MISFIT = 0.55, 0.15, 0.4
 
 
 class Seed(NamedTuple):
@@ -39,6 +39,7 @@ class _Bank(NamedTuple):
     gists: Floats
     masks: Floats
     boxes: Floats
+    cells: Floats = np.empty(0)
 
 
 class Seeder:
@@ -50,13 +51,22 @@ class Seeder:
     def seeds(self, places: list[Place]) -> list[Seed]:
         """Best first, and at most one in each second of a source."""
         found = sorted(itertools.chain(*itertools.starmap(self._likeliest, self._by_source(places))), reverse=True)
-        seeds = (self.at(media_id, frame, placement) for _, media_id, frame, placement in found[:_REGISTERED])
+        found = [one for one in found[:_REGISTERED] if one[0] > found[0][0] - _GIST_LEAD]
+        seeds = (self._at(*place) for _, *place in found)
         return sorted(filter(None, seeds), key=lambda seed: seed.registration.misfit)
 
-    def at(self, media_id: str, frame: int, placement: Placement) -> Seed | None:
-        signature = self._rushes.signatures(media_id, np.array([frame]))
-        registration = register(placement, self._luma, self._hidden, signature, rounds=4)
-        return Seed(media_id, frame, registration) if registration and registration.misfit < _MOST_MISFIT else None
+    def _at(self, media_id: str, aspect: float, near: int) -> Seed | None:
+        """In fast action, only the very frame will do."""
+        reach = round(self._rushes.sources[media_id].info.clock.rate / _FRAMES_A_SECOND)
+        frames = np.arange(max(near - reach, 0), min(near + reach + 1, self._rushes.length(media_id)))
+        likeness = self._likeness(media_id, aspect, frames)
+        row, box = np.unravel_index(likeness.argmax(), likeness.shape)
+        placement = Placement(*self._bank(aspect).boxes[box].tolist(), self._pane)
+        registration = register(
+            placement, self._luma, self._hidden, self._rushes.signatures(media_id, frames[[row]]), 4
+        )
+        is_like = registration and registration.misfit < _MOST_MISFIT
+        return Seed(media_id, int(frames[row]), registration) if registration and is_like else None
 
     def _by_source(self, places: list[Place]) -> Iterator[tuple[str, float, Integers]]:
         wanted: defaultdict[tuple[str, float], set[int]] = defaultdict(set)
@@ -71,33 +81,31 @@ class Seeder:
             if (shown := self._rushes.shows_footage(media_id, ordered)).any():
                 yield media_id, aspect, ordered[shown]
 
-    def _likeliest(self, media_id: str, aspect: float, frames: Integers) -> Iterator[tuple[float, str, int, Placement]]:
-        bank, theirs = self._bank(aspect), self._rushes.gists(media_id, frames)
-        likeness = theirs.reshape(len(frames), -1) @ bank.gists.T
-        likeness /= np.sqrt(np.square(theirs).sum(axis=1).reshape(len(frames), -1) @ bank.masks.T + 0.5)
-        # Among few cells, chance goes further.
-        likeness -= (1 - likeness) * (np.sqrt(bank.masks.shape[1] / (bank.masks.sum(axis=1) + 1)) - 1) * 0.3
-        best = likeness.argmax(axis=1)
-        scores, apart = likeness[np.arange(len(frames)), best], self._rushes.sources[media_id].info.clock.rate
+    def _likeliest(self, media_id: str, aspect: float, frames: Integers) -> Iterator[tuple[float, str, float, int]]:
+        scores = self._likeness(media_id, aspect, frames).max(axis=1)
+        second = self._rushes.sources[media_id].info.clock.frames_in(1)
         for rank in range(4):
             if scores[row := int(scores.argmax())] < _LEAST_GIST_LIKENESS:
                 return
             # A source's further places must not crowd out other sources.
-            yield (
-                scores[row] - 0.03 * rank,
-                media_id,
-                int(frames[row]),
-                Placement(*bank.boxes[best[row]].tolist(), self._pane),
-            )
-            scores[np.abs(frames - frames[row]) < float(apart)] = 0
+            yield scores[row] - 0.03 * rank, media_id, aspect, int(frames[row])
+            scores[np.abs(frames - frames[row]) < second] = 0
+
+    def _likeness(self, media_id: str, aspect: float, frames: Integers) -> Floats:
+        """Of each frame, in each placement."""
+        bank, theirs = self._bank(aspect), self._rushes.gists(media_id, frames)
+        likeness = theirs.reshape(len(frames), -1) @ bank.gists.T
+        likeness /= np.sqrt(np.square(theirs).sum(axis=1).reshape(len(frames), -1) @ bank.masks.T + 0.5)
+        # Among few cells, chance goes further.
+        return 1 + (likeness - 1) * (0.7 + 0.3 * np.sqrt(bank.masks.shape[1] / (bank.cells + 1)))
 
     def _make_bank(self, aspect: float) -> _Bank:
         plain = [self._placed(placement) for placement in self._plain_placements(aspect)]
         cropped = [bank for size in self._window_sizes(aspect) for bank in self._slid(size)]
-        made, masks, boxes = map(np.concatenate, zip(*plain, *cropped, strict=True))
+        made, masks, boxes, _ = map(np.concatenate, zip(*plain, *cropped, strict=True))
         made = made.reshape(len(made), -1)
         made /= np.sqrt(np.einsum("ij,ij->i", made, made)[:, None] + 0.5)
-        return _Bank(made, masks.reshape(len(masks), -1), boxes)
+        return _Bank(made, masks.reshape(len(masks), -1), boxes, masks.sum(axis=(1, 2)))
 
     def _plain_placements(self, aspect: float) -> Iterator[Placement]:
         """Stretched to fill the pane, or fitted into it or into the frame: a dark picture may hide its bars."""

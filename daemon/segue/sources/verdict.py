@@ -6,7 +6,8 @@ import numpy as np
 
 from segue.arrays import Floats, Integers
 from segue.sources.comparison import Comparison
-from segue.sources.fitting import NOISE, Fit, spread
+from segue.sources.costing import NOISE
+from segue.sources.fitting import Fit, spread
 
 # In squared levels: a cell that varies by this much is half counted as moving.
 _MOVING = 4.0
@@ -21,18 +22,21 @@ class Verdict(NamedTuple):
     source_moving: float
     video_moving: float
     footage: float
+    margin: float
 
     @property
     def doubt(self) -> float:
-        return max(self.misfit / 0.35, self.movement_doubt, 2 * (1 - self.footage))
+        return max(self.misfit / 0.3, self.movement_doubt, 2 * (1 - self.footage))
 
     @property
     def movement_doubt(self) -> float:
-        return max(self.unfollowed / 0.3, self.unexplained / 0.4)
+        """Another take of a move fits a frame early or late about as well. A copy that is merely noisy does not."""
+        sharpness = min(self.margin, 0.3)
+        return max(self.unfollowed / (0.07 + 0.5 * sharpness), self.unexplained / (0.14 + sharpness))
 
     @property
     def is_hopeless(self) -> bool:
-        return self.doubt > 1.5
+        return self.doubt > 3
 
     @property
     def is_plain(self) -> bool:
@@ -54,9 +58,9 @@ def judge(comparison: Comparison, core: Integers, fit: Fit) -> Verdict:
         _where_moving(shares, one, noise) for one in (theirs, ours)
     )
     footage = float(comparison.rushes.shows_footage(comparison.media_id, fit.line.at(core)).mean())
-    return Verdict(misfit, unfollowed, unexplained, source_moving, video_moving, footage)
+    return Verdict(misfit, unfollowed, unexplained, source_moving, video_moving, footage, fit.margin)
 
 
 def _where_moving(shares: Floats, variances: Floats, noise: float) -> tuple[float, float]:
     weights = np.square(variances) / (np.square(variances) + (_MOVING + noise) ** 2)
-    return float(shares @ weights / (weights.sum() + 1.5)), float(weights.sum())
+    return float(shares @ weights / (weights.sum() + 3)), float(weights.sum())
