@@ -19,9 +19,7 @@ _SNAP = 0.012
 def event_of(finding: Finding, frames: range, has_sure_ends: bool) -> Event:
     found = finding.trace
     others = [one for one in finding.others if _covers(one, found) and _is_elsewhere(one, found)]
-    copies = [
-        one for one in others if found.verdict.source_moving > 2 and one.verdict.movement_doubt < _SAME_PICTURES_DOUBT
-    ]
+    copies = [one for one in others if _holds_the_same_pictures(one, found)]
     rivals = [one for one in others if all(one is not copy for copy in copies) and one.fit.cost < found.fit.cost + 0.7]
     best, *copies = sorted([found, *copies], key=_rank_as_original, reverse=True)
     lines = [(one, one.line) for one in (*copies, *rivals)]
@@ -45,6 +43,13 @@ def _covers(other: Trace, trace: Trace) -> bool:
 
 def _is_elsewhere(other: Trace, trace: Trace) -> bool:
     return other.media_id != trace.media_id or np.abs(other.line.at(trace.core) - trace.line.at(trace.core)).max() > 2
+
+
+def _holds_the_same_pictures(other: Trace, trace: Trace) -> bool:
+    frame, other_frame = (int(one.line.at(trace.core[0])) for one in (trace, other))
+    if other.media_id == trace.media_id and other_frame in trace.comparison.rushes.shot_around(trace.media_id, frame):
+        return False
+    return other.verdict.source_moving > 2 and other.verdict.movement_doubt < _SAME_PICTURES_DOUBT
 
 
 def _rank_as_original(trace: Trace) -> tuple[float, ...]:

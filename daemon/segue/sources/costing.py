@@ -21,6 +21,7 @@ _STILL_WEIGHT = float(os.environ.get("SW", 0.35))
 _GAINS = (0.8, 1.1)
 # A signature is sampled, so it is less sure at an edge of more levels than this.
 _SHARP_LEVELS = float(os.environ.get("SH", 20))
+_FLOORS = np.array([[NOISE / 4], [NOISE / 2]])
 _SHIFT_COST = 0.1 * np.eye(4)
 _WAVES = [dct(np.eye(size, dtype=np.float32), axis=0)[:count] for size, count in ((ROWS, 3), (COLUMNS, 4))]
 _SHADINGS = np.einsum("ir,jc->ijrc", *_WAVES).reshape(-1, ROWS, COLUMNS)
@@ -43,7 +44,9 @@ class Costing:
         ours, theirs = self._ours - mean, self._theirs - mean
         # What flickers where the source never does is a burn-in.
         weights = np.minimum((4 * theirs.var(axis=0) + 8 * NOISE) / (ours.var(axis=0) + 1e-6), 1)
-        weights = np.sqrt(weights / (1 + np.square(shifts[:2]).sum(axis=0).mean(axis=0) / _SHARP_LEVELS**2))
+        self._trust = 1 / np.sqrt(1 + np.square(shifts[:2]).sum(axis=0).mean(axis=0) / _SHARP_LEVELS**2)
+        weights = np.sqrt(weights) * self._trust
+        weights /= np.sqrt(np.square(weights).mean())
         ours, theirs, shifts = ours * weights, theirs * weights, shifts * weights
         harmless = np.vstack([_SHADINGS[:, self._mask], mean * (mean / level) ** np.float32([[0], [1], [2]])])
         basis = np.linalg.qr((harmless * weights).T)[0]
@@ -70,7 +73,7 @@ class Costing:
         moving = self._our_power - 2 * gains * products[0] + gains**2 * their_power
         still = offset - np.square(along[:, 4:]).sum(axis=1)
         sums, sizes = np.stack([moving, still]).clip(0), np.array([[frames * cells], [cells]])
-        floors, weights = sizes * np.array([[NOISE / 4], [NOISE]]), np.array([[1], [_STILL_WEIGHT]])
+        floors, weights = sizes * _FLOORS, np.array([[1], [_STILL_WEIGHT]])
         pulls = np.stack([self._our_pull - (gains * products[1:]).T, -along[:, :4]])
         trusts = weights / (sums + floors)
         stiffness = np.einsum("tl,tij->lij", trusts, self._stiffness) + _SHIFT_COST
@@ -83,7 +86,7 @@ class Costing:
 
     def movement(self, line: Line) -> tuple[Floats, Floats]:
         theirs = self._theirs.take(np.searchsorted(self._source_frames, line.at(self._core)), axis=0, mode="clip")
-        return self._ours - self._ours.mean(axis=0), theirs - theirs.mean(axis=0)
+        return self._trust * (self._ours - self._ours.mean(axis=0)), self._trust * (theirs - theirs.mean(axis=0))
 
     def _levelled(self, cells: Floats) -> tuple[Floats, Floats]:
         """Free of each frame's brightness and contrast, which a fade changes; and that contrast."""

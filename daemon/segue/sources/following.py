@@ -17,6 +17,7 @@ _FIRST_SECONDS, _SEARCH_SECONDS = 0.5, 4
 _MOST_MISFIT = 0.6
 _CORE_FRAMES, _REGISTERED_FRAMES = 48, 4
 _ROUNDS = 5
+_HOPELESS_AT_FIRST, _HOPELESS_LATER = 4, 1.8
 _FIRST_BLOCK, _LONGEST_BLOCK = 24, 384
 _CHOICES = np.array([[0], [-1], [1], [-3], [3]])
 LEAST_FRAMES = 3
@@ -69,7 +70,7 @@ def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range,
             break
         is_steady = np.abs(fit.line.at(core) - line.at(core)).mean() < 0.35
         line, settled = fit.line, Trace(comparison, extent, core, fit, judge(comparison, core, fit))
-        if number and settled.verdict.is_hopeless:
+        if settled.verdict.doubt > (_HOPELESS_LATER if number else _HOPELESS_AT_FIRST):
             break
     return settled
 
@@ -97,7 +98,8 @@ def _first_line(comparison: Comparison, frame: int, source_frame: int, bounds: r
     runs = np.cumsum(jumps | np.diff(least > max(3 * least[place], 0.3), prepend=False))
     own = runs == runs[place]
     costs = np.log(misfits[own] - least[own, None] + 0.5 * np.median(least[own]) + 1e-4)
-    return rough_lines(costs, frames[own], first, step, 1)[0]
+    nearness = 1 / (1 + np.abs(frames[own, None] - frame) / 3)
+    return rough_lines(costs * nearness / nearness.mean(), frames[own], first, step, 1)[0]
 
 
 def _registered(comparison: Comparison, line: Line, core: Integers) -> Comparison:
@@ -165,8 +167,8 @@ def _jumps(misfits: Floats, residue: Floats) -> Array:
     (better, worse), (coming_better, coming_worse) = ((one.min(axis=1), one.max(axis=1)) for one in (before, after))
     worsens = (coming_better > 1.5 * worse + 0.001) & (coming_better - worse > 0.4 * changes)
     # The walk may have begun on the wrong side of the cut.
-    betters = (better > 3 * coming_worse + 0.003) & (better - coming_worse > 0.4 * changes)
-    return is_sudden & (worsens | (betters & (changes > 6 * np.r_[0, changes[:-1]])))
+    betters = (better > 8 * coming_worse + 0.02) & (better - coming_worse > 0.4 * changes)
+    return is_sudden & (worsens | betters)
 
 
 def _drifts(misfits: Floats, further: Floats) -> Array:

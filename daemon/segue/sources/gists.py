@@ -12,7 +12,7 @@ _NOISE_LEVELS = 0.3
 
 
 def gists(signatures: Array, stride: int = 2, blur: float = _BLUR_CELLS) -> Floats:
-    """(..., rows, columns) to (..., 2, rows / stride, columns / stride). No edge, however sharp, counts for over 1."""
+    """The slopes across and down, between each two cells and the next two. No edge counts for more than 1."""
     rows, columns = signatures.shape[-2:]
     (down_blur, down_slope), (blur_across, slope_across) = _filters(rows, stride, blur), _filters(columns, stride, blur)
     cells = signatures.astype(np.float32)
@@ -20,6 +20,10 @@ def gists(signatures: Array, stride: int = 2, blur: float = _BLUR_CELLS) -> Floa
     power = np.square(slopes).sum(axis=-3, keepdims=True)
     usual = np.square(np.sqrt(power).mean(axis=(-2, -1), keepdims=True))
     return slopes / np.sqrt(power + 0.5 * usual + _NOISE_LEVELS**2)
+
+
+def flopped(made: Floats) -> Floats:
+    return made[..., ::-1] * np.float32([[[-1]], [[1]]])
 
 
 def prints(signatures: Array) -> Floats:
@@ -31,5 +35,5 @@ def prints(signatures: Array) -> Floats:
 @functools.cache
 def _filters(size: int, stride: int, blur: float) -> tuple[Floats, Floats]:
     identity, kept = np.eye(size, dtype=np.float32), np.s_[stride // 4 :: stride]
-    blurring, slope = (gaussian_filter1d(identity, blur, 0, order, mode="nearest")[kept] for order in (0, 1))
-    return np.ascontiguousarray(blurring), np.ascontiguousarray(slope)
+    blurring, slope = (gaussian_filter1d(identity, blur, 0, order, mode="nearest") for order in (0, 1))
+    return (blurring[:-1] + blurring[1:])[kept] / 2, (slope[:-1] + slope[1:])[kept] / 2

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.arrays import Floats, Integers
-from segue.sources.comparison import Likeness, Seen
+from segue.sources.comparison import Likeness
 from segue.sources.fitting import misfit_of, spread
 from segue.sources.following import Trace, refitted
 
 LONGEST_BLEND_SECONDS = 2.5
 _LONGEST_BREAK_SECONDS = 1
 _SAME_FRAMING = 0.04
-_LEAST_RAMP_MARGIN = 0.7
+_LEAST_RAMP_MARGIN, _ODD_LENGTH_COST = 1.0, 0.5
 
 
 class Kind(Enum):
@@ -115,10 +115,10 @@ def end_of(trace: Trace, way: int) -> End:
 
 def _leaves_nothing(trace: Trace, frame: int) -> bool:
     """Whether that frame shows no more than a trace of the source. A title that is coming up counts as something."""
-    frames = np.array([frame, _peak(trace)])
-    cells, masks = trace.comparison.seen(frames)
-    likeness = trace.comparison.likeness(Seen(cells, masks[[1, 1]]), trace.line.at(frames))
-    return bool(np.sqrt(likeness.misfit[0]) * likeness.contrast[0] < 0.7 + 0.12 * likeness.contrast[1])
+    cells, masks = trace.comparison.seen(np.r_[frame, trace.core])
+    ours, theirs = (one[masks.any(axis=0)] for one in (cells[0], trace.comparison.shown(trace.line.at(frame)[None])[0]))
+    ours, theirs = ours - ours.mean(), theirs - theirs.mean()
+    return bool(np.std(ours - theirs * (ours @ theirs) / (theirs @ theirs + 1)) < 1 + 0.06 * theirs.std())
 
 
 def _is_shared(outgoing: Trace, incoming: Trace, frames: Integers) -> bool:
@@ -155,7 +155,7 @@ def _ramp(outgoing: Trace | None, incoming: Trace | None) -> _Ramp | None:
     shares = ((frames - starts[:, None]) / (stops - starts)[:, None]).clip(0, 1).astype(np.float32)
     likenesses = [_likeness(trace, frames) for trace, _ in sides]
     fits = [_ramp_fit(one, 1 - shares if way > 0 else shares) for one, (_, way) in zip(likenesses, sides, strict=True)]
-    costs = np.sum([costs for costs, _ in fits], axis=0)
+    costs = np.sum([costs for costs, _ in fits], axis=0) + _ODD_LENGTH_COST * ((stops - starts) % 2 == 0)
     best = int(costs.argmin())
     mixed = (shares[best] > 0) & (shares[best] < 1)
     if mixed.sum() < 2:
@@ -163,9 +163,10 @@ def _ramp(outgoing: Trace | None, incoming: Trace | None) -> _Ramp | None:
     around = np.convolve(mixed, np.ones(3), "same") > 0
     if min(np.abs(errors[best][around]).mean() for _, errors in fits) > 0.14:
         return None
+    middles = (starts + stops + 1) // 2
     # How far its middle can be out before a source's end is out by more than a frame.
-    leeway = min(2 / max(abs(trace.line.step), 1) for trace, _ in sides)
-    elsewhere = costs[np.abs((starts + stops) - (starts + stops)[best]) / 2 >= leeway - 0.5]
+    leeway = 1 if any(abs(trace.line.step) > 1.1 for trace, _ in sides) else 2
+    elsewhere = costs[np.abs(middles - middles[best]) >= leeway]
     return _Ramp(
         int(starts[best]), int(stops[best]), bool(elsewhere.min(initial=np.inf) > costs[best] + _LEAST_RAMP_MARGIN)
     )

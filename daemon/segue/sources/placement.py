@@ -1,5 +1,6 @@
 """Where a source's picture lies in a video's frame, and the video's frames seen as that source's signatures."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from segue.arrays import Array, Bytes, Flags, Floats
 COLUMNS, ROWS = SIGNATURE_SIZE
 _LEAST_COVER, _MOST_HIDDEN = 0.85, 0.03
 _NUDGE_CELLS = 0.2
+_HOPELESS = 0.5
 _TONE_STEP = 32
 _TONE_RAMPS = (np.arange(256)[:, None] - np.arange(0, 256, _TONE_STEP)).clip(0, _TONE_STEP).astype(np.float32)
 _TONE_BENDS = np.diff(np.eye(_TONE_RAMPS.shape[1]), axis=0)
@@ -40,7 +42,10 @@ class Placement(NamedTuple):
         inside = np.outer(down.sum(axis=1) > _LEAST_COVER, across.sum(axis=1) > _LEAST_COVER)
         if not hidden.any():
             return np.broadcast_to(inside, (*hidden.shape[:-2], ROWS, COLUMNS))
-        return inside & (down @ hidden.astype(np.float32) @ across.T < _MOST_HIDDEN)
+        stacked = hidden.reshape(-1, rows, columns)
+        is_new = np.r_[True, (stacked[1:] != stacked[:-1]).any(axis=(1, 2))]
+        clear = down @ stacked[is_new].astype(np.float32) @ across.T < _MOST_HIDDEN
+        return (inside & clear)[np.cumsum(is_new) - 1].reshape(*hidden.shape[:-2], ROWS, COLUMNS)
 
     def shifts(self, lumas: Array) -> Floats:
         """How the cells change with each of `left`, `top`, `width` and `height`, in cells."""
@@ -96,7 +101,7 @@ def edges(cells: Array) -> Array:
 def register(placement: Placement, lumas: Bytes, hidden: Bytes, signatures: Bytes, rounds: int) -> Registration | None:
     """Moves it, and fits a tone curve, until those frames are most like those signatures. None if too little shows."""
     ramps, trust = edges(np.moveaxis(_TONE_RAMPS[signatures], -1, 0)), None
-    for _ in range(rounds):
+    for number in range(rounds):
         seen = edges(placement.seen(hidden))
         target = edges(placement.cells(lumas)) * seen
         if seen.sum(axis=1).min() < 40 or not target.any():
@@ -113,12 +118,13 @@ def register(placement: Placement, lumas: Bytes, hidden: Bytes, signatures: Byte
         squares = np.square(target - solution.astype(np.float32) @ terms)
         trust = 1 / (1 + squares / (6 * np.mean(squares[seen.ravel()]) + 1e-3))
         placement = placement.moved(solution[:4].clip(-0.6, 0.6))
-        if np.abs(solution[:4]).max() < 0.02:
+        if np.abs(solution[:4]).max() < 0.04 or (number and squares.sum() > _HOPELESS * (target @ target)):
             break
     slopes = solution[4:].clip(0.02 * max(solution[4:].max(), 0.05))
     return Registration(placement, _TONE_RAMPS @ slopes.astype(np.float32), float(squares.sum() / (target @ target)))
 
 
+@functools.lru_cache(64)
 def _overlaps(start: float, size: float, cells: int, low: float, high: float, pixels: int) -> Floats:
     """The share of each cell that each pixel covers, of the pixels that lie wholly between `low` and `high`."""
     bounds = pixels * (start + size * np.arange(cells + 1, dtype=np.float32) / cells)

@@ -24,7 +24,7 @@ _BY_DESCRIPTOR, _BY_PRINT = 96, 12
 # Prints are ranked in runs, of which one from each counts.
 _PRINT_RUN = 8
 _BATCH_SCORES = 8_000_000
-_EDITION = "prints-1"
+_EDITION = "prints-2"
 
 
 class Place(NamedTuple):
@@ -50,15 +50,15 @@ class Recalled:
             for best, rows in zip((self._described, self._printed), _kept_rows(source, cache), strict=True):
                 best.add(number, rows)
 
-    def places(self, view: int, share: float) -> list[Place]:
-        """That share of those recalled."""
+    def places(self, view: int, start: float, stop: float) -> list[Place]:
+        """Those between two shares of the way down each ranking."""
         rankings = (best.ranked(view) for best in (self._described, self._printed))
         rows = [
             row
             for ranked, most in zip(rankings, (_BY_DESCRIPTOR, _BY_PRINT), strict=True)
-            for row in ranked[: round(share * most)]
+            for row in ranked[round(start * most) : round(stop * most)]
         ]
-        return [Place(self._ids[number], range(start, stop)) for number, start, stop in rows]
+        return [Place(self._ids[number], range(*frames)) for number, *frames in rows]
 
 
 class _Best:

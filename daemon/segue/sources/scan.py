@@ -55,9 +55,9 @@ class Scan:
 
 def rows_at(record: Record, name: str, rows: Integers) -> Array:
     """Reads little more than those rows, however far apart they lie."""
-    wanted, places = np.unique(rows, return_inverse=True)
-    runs = np.split(wanted, np.flatnonzero(np.diff(wanted) > 16) + 1)
-    return np.concatenate([record.rows(name, int(run[0]), int(run[-1]) + 1)[run - run[0]] for run in runs])[places]
+    if (last := int(rows.max())) - (first := int(rows.min())) < 4 * len(rows) + 16:
+        return record.rows(name, first, last + 1)[rows - first]
+    return np.concatenate([record.rows(name, row, row + 1) for row in rows.tolist()])
 
 
 def runs(flags: Flags, first: int = 0) -> list[range]:

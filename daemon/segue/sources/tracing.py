@@ -2,7 +2,7 @@
 
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from segue.library.arrayfile import ArrayReader
 from segue.media.info import MediaInfo
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Tracing:
-    maker = "tracing-1"
+    maker: ClassVar[str] = "tracing-1"
 
     def scan(self, video: Path, frames: range | None, scan: Path, networks: "Networks", report: Report) -> MediaInfo:
         from segue.sources.scanning import write_scan  # it loads torch, which tracing does not need

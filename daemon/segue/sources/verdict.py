@@ -10,7 +10,7 @@ from segue.sources.costing import NOISE
 from segue.sources.fitting import Fit, spread
 
 # In squared levels: a cell that varies by this much is half counted as moving.
-_MOVING = 4.0
+_MOVING = 3.0
 
 
 class Verdict(NamedTuple):
@@ -31,12 +31,8 @@ class Verdict(NamedTuple):
     @property
     def movement_doubt(self) -> float:
         """Another take of a move fits a frame early or late about as well. A copy that is merely noisy does not."""
-        sharpness = min(self.margin, 0.3)
-        return max(self.unfollowed / (0.07 + 0.5 * sharpness), self.unexplained / (0.14 + sharpness))
-
-    @property
-    def is_hopeless(self) -> bool:
-        return self.doubt > 3
+        slack = min(self.margin, 0.3) + 1.5 * min(max(self.margin - 0.3, 0), 0.3)
+        return max(self.unfollowed / (0.07 + 0.5 * slack), self.unexplained / (0.14 + slack))
 
     @property
     def is_plain(self) -> bool:
@@ -52,7 +48,7 @@ def judge(comparison: Comparison, core: Integers, fit: Fit) -> Verdict:
     frames = spread(core, 12)
     misfit = float(np.median(comparison.likeness(comparison.seen(frames), fit.line.at(frames)).misfit))
     ours, theirs, left = (np.square(one).mean(axis=0) for one in (fit.seen, fit.shown, fit.seen - fit.shown))
-    noise = 2 * max(float(np.quantile(left, 0.4)), NOISE)
+    noise = 2 * max(float(np.median(left)), NOISE)
     shares = np.minimum((left - noise).clip(0) / (ours + theirs + noise), 1)
     (unfollowed, source_moving), (unexplained, video_moving) = (
         _where_moving(shares, one, noise) for one in (theirs, ours)
