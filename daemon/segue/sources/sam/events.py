@@ -13,8 +13,8 @@ from segue.sources.sam.recall import Recalled
 from segue.sources.spans import Event, Span, Status
 
 LEAST_SCORE = 0.3
-ONLY_TO_A_SECOND = "The sam method is good only to about a second. Check both ends, or use the default method."
-NOT_FOUND = "The sam method found no source for these frames."
+ONLY_TO_A_SECOND = "the sam method is good only to about a second, so check both ends"
+NOT_FOUND = "the sam method found no source for it"
 _MOST_ALTERNATIVES = 3
 
 

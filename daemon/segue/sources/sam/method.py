@@ -55,18 +55,18 @@ class Sam:
             windows = [window for window, chance in zip(windows, chances, strict=True) if chance >= LEAST_CHANCE]
         if not windows:
             return []
-        parts = [
-            Cells.of(
-                heat[: len(one.rows), : len(one.columns)][one.own], one.rows[one.own[0]][0], one.columns[one.own[1]][0]
-            )
-            for one, heat in zip(windows, self._heat([window.similarities for window in windows]), strict=True)
-        ]
-        return find_lines(Cells(*map(np.concatenate, zip(*parts, strict=True))))
+        matrices = [window.similarities for window in windows]
+        heats = _readers()[1](matrices) if self._uses_hrnet else map(plain_heat, matrices)
+        return find_lines(Cells(*map(np.concatenate, zip(*map(_own_cells, windows, heats), strict=True))))
 
-    def _heat(self, matrices: list[Floats]) -> list[Floats]:
-        if self._uses_hrnet:
-            return _readers()[1](matrices)
-        return [(matrix - LEAST_SIMILARITY) / (1 - LEAST_SIMILARITY) for matrix in matrices]
+
+def plain_heat(similarities: Floats) -> Floats:
+    return (similarities - LEAST_SIMILARITY) / (1 - LEAST_SIMILARITY)
+
+
+def _own_cells(window: Window, heat: Floats) -> Cells:
+    rows, columns = window.rows[window.own[0]], window.columns[window.own[1]]
+    return Cells.of(heat[window.own][: len(rows), : len(columns)], rows.start, columns.start)
 
 
 @functools.cache

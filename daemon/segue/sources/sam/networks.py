@@ -14,6 +14,7 @@ from segue.analysis.device import Batches, Device
 from segue.arrays import Floats
 from segue.sources.sam.recall import padded
 
+MOBILENET_NAME = "mobilenetv3_small_100.lamb_in1k"
 FILTER_FILE = Path(__file__).parent / "weights" / "filter.safetensors"
 ALIGNER_FILE = FILTER_FILE.with_name("aligner.safetensors")
 _NARROW_WIDTHS = (16, 32, 48, 64)
@@ -34,7 +35,7 @@ def planes(matrices: Tensor) -> Tensor:
 
 
 def build_filter(pretrained: bool = False) -> nn.Module:
-    network = timm.create_model("mobilenetv3_small_100.lamb_in1k", pretrained, num_classes=1)
+    network = timm.create_model(MOBILENET_NAME, pretrained, num_classes=1)
     nn.init.zeros_(network.get_parameter("classifier.weight"))  # timm's start, for one class, is far too wide
     return network
 

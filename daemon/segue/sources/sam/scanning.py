@@ -27,6 +27,7 @@ from segue.sources.panes import find_panes, part_of
 _MOST_LOOKS = 64
 _LOOK_PIXELS = 256 * 144
 _SHARE_OF_FIRST_PASS = 0.2
+_AS_RECORDED = Grade()
 
 
 class EachSecond:
@@ -85,7 +86,7 @@ def panes_of(pictures: Iterable[Bytes]) -> list[Region]:
     return find_panes(np.stack(lumas))[1]
 
 
-def footage(rgb: Bytes, grade: Grade) -> Bytes | None:
+def footage(rgb: Bytes, grade: Grade = _AS_RECORDED) -> Bytes | None:
     """Cleaned as the library's moments were, which are never blank and never a card."""
     sample = sampled(np.ascontiguousarray(rgb), Crop(), grade)
     if is_blank(structure(shrink(sample.luma, SIGNATURE_SIZE))):
