@@ -90,11 +90,11 @@ def test_the_score_is_the_papers(slope, penalty):
 
 
 def test_each_of_the_three_settings_gives_its_own_line():
-    heat = np.array([0.01, 0.2, 0.9, 0.7])
-    scores = {line.rows: line.score for line in find_lines(Cells.of(np.diag(heat)))}
-    weights = {2: 0.5, 1: 1.25, 0: 2}
-    wanted = {range(start, 4): heat[start:].mean() - weight * heat[start:].std() for start, weight in weights.items()}
-    assert scores == pytest.approx(wanted)
+    heat = np.array([0.01, 0.09, 0.2, 0.9, 0.7])
+    lines = find_lines(Cells.of(np.diag(heat)))
+    wanted = [heat[start:].mean() - weight * heat[start:].std() for start, weight in ((3, 0.5), (2, 1.25), (0, 2))]
+    assert [line.score for line in lines] == pytest.approx(wanted)
+    assert [line.rows for line in lines] == [range(3, 5), range(2, 5), range(1, 5)]
 
 
 @pytest.mark.parametrize("slope", [1, 0.5, 1.5, 2, -1])

@@ -12,7 +12,7 @@ from segue.sources.sam.lines import Line
 from segue.sources.sam.recall import Recalled
 from segue.sources.spans import Event, Span, Status
 
-LEAST_SCORE = 0.3
+LEAST_SCORE = 0.2
 ONLY_TO_A_SECOND = "the sam method is good only to about a second, so check both ends"
 NOT_FOUND = "the sam method found no source for it"
 _MOST_ALTERNATIVES = 3

@@ -15,6 +15,8 @@ SETTINGS = ((0.35, 0.5), (0.1, 1.25), (0.001, 2.0))
 _TRIALS = 64
 _STEEPEST = 3
 _INLIER_SECONDS = 0.5
+# Of a line's mean heat. At a low threshold, a long copy would otherwise lend its score to the glow past its ends.
+_FAINTEST_END = 0.15
 # Cells are a second wide, so nearly any slope fits a short copy. Another must beat normal speed by this much.
 _FAVOUR_FOR_NORMAL_SPEED = 1.15
 
@@ -80,7 +82,8 @@ def _line(cells: Cells, deviation_weight: float) -> Line:
     inliers, is_near = cells.at(np.abs(misses) <= _INLIER_SECONDS), np.abs(misses) <= 3 * _INLIER_SECONDS
     # The heat to either side of the line places it to a fraction of a second.
     offset += float(np.average(misses[is_near], weights=cells.heat[is_near]))
-    rows = range(inliers.rows.min(), inliers.rows.max() + 1)
+    warm = inliers.rows[inliers.heat >= _FAINTEST_END * inliers.heat.mean()]
+    rows = range(warm.min(), warm.max() + 1)
     return Line(rows, offset + slope * rows.start, slope, score(inliers.heat, slope, deviation_weight))
 
 
