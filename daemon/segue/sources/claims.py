@@ -11,8 +11,10 @@ from segue.sources.panes import overlap
 @dataclass(frozen=True)
 class Finding:
     trace: Trace
-    others: tuple[Trace, ...]
-    """Further places that fit the same frames."""
+    copies: tuple[Trace, ...]
+    """Further places that hold the same pictures."""
+    rivals: tuple[Trace, ...]
+    """Places with other pictures, which fit about as well."""
     beside: tuple[Region, ...]
     """What else its frame holds, if that is a split screen, largest first."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.arrays import Flags, Floats, Integers
-from segue.sources.placement import Registration, edges
+from segue.sources.registration import Registration, edges
 from segue.sources.rushes import Rushes
 from segue.sources.scan import Scan
 

@@ -5,8 +5,6 @@ of them by more than they do from each other. So each side's mean picture is tak
 what is still. In a pan, a shift of the crop passes for a shift in time, so each line gets its own best placement.
 """
 
-import os
-
 import numpy as np
 from scipy.fft import dct
 
@@ -17,12 +15,12 @@ from segue.sources.placement import COLUMNS, ROWS
 
 # In squared levels: what rounding and a clean encode leave in a cell.
 NOISE = 0.12
-_STILL_WEIGHT = float(os.environ.get("SW", 0.35))
+_STILL_WEIGHT = 0.5
 _GAINS = (0.8, 1.1)
 # A signature is sampled, so it is less sure at an edge of more levels than this.
-_SHARP_LEVELS = float(os.environ.get("SH", 20))
-_FLOORS = np.array([[NOISE / 4], [NOISE / 2]])
-_SHIFT_COST = 0.1 * np.eye(4)
+_SHARP_LEVELS = 20
+_FLOORS = np.array([[NOISE / 8], [NOISE / 4]])
+_SHIFT_COST = 3 * np.eye(4)
 _WAVES = [dct(np.eye(size, dtype=np.float32), axis=0)[:count] for size, count in ((ROWS, 3), (COLUMNS, 4))]
 _SHADINGS = np.einsum("ir,jc->ijrc", *_WAVES).reshape(-1, ROWS, COLUMNS)
 
@@ -43,10 +41,8 @@ class Costing:
         mean = self._ours.mean(axis=0)
         ours, theirs = self._ours - mean, self._theirs - mean
         # What flickers where the source never does is a burn-in.
-        weights = np.minimum((4 * theirs.var(axis=0) + 8 * NOISE) / (ours.var(axis=0) + 1e-6), 1)
+        weights = np.sqrt(np.minimum((4 * theirs.var(axis=0) + 8 * NOISE) / (ours.var(axis=0) + 1e-6), 1))
         self._trust = 1 / np.sqrt(1 + np.square(shifts[:2]).sum(axis=0).mean(axis=0) / _SHARP_LEVELS**2)
-        weights = np.sqrt(weights) * self._trust
-        weights /= np.sqrt(np.square(weights).mean())
         ours, theirs, shifts = ours * weights, theirs * weights, shifts * weights
         harmless = np.vstack([_SHADINGS[:, self._mask], mean * (mean / level) ** np.float32([[0], [1], [2]])])
         basis = np.linalg.qr((harmless * weights).T)[0]

@@ -100,11 +100,14 @@ def _joined(findings: list[Finding], scan: Scan) -> list[_Piece]:
                 last.dissolve_frames if last else 0,
             )
         )
+    kept: list[_Piece] = []
     for piece in pieces:
         tail = piece.tail or joins.end_of(piece.finding.trace, +1)
-        piece.head = piece.head._replace(frame=max(piece.start, scan.frames.start))
+        taken = [one.stop for one in kept[-_MOST_AT_ONCE:] if _shares_a_pane(one.finding, piece.finding)]
+        piece.head = piece.head._replace(frame=max([piece.start, scan.frames.start, *taken]))
         piece.tail = tail._replace(frame=min(tail.frame, scan.frames.stop))
-    return [piece for piece in pieces if piece.stop - piece.start > 1]
+        kept += [piece] * (piece.stop - piece.start > 1)
+    return kept
 
 
 def _missing_parts(pieces: list[_Piece]) -> list[Event]:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from segue.analysis.geometry import Region
 from segue.arrays import Array, Floats, Integers
 from segue.sources.comparison import Comparison
 from segue.sources.fitting import Fit, fit_line, spread
 from segue.sources.lines import Line, rough_lines
-from segue.sources.placement import Placement, edges, register
+from segue.sources.placement import Placement
+from segue.sources.registration import edges, register
 from segue.sources.verdict import Verdict, judge
 
 _FIRST_SECONDS, _SEARCH_SECONDS = 0.5, 4
@@ -23,7 +25,7 @@ _CHOICES = np.array([[0], [-1], [1], [-3], [3]])
 LEAST_FRAMES = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trace:
     comparison: Comparison
     extent: range
@@ -43,6 +45,25 @@ class Trace:
     @property
     def placement(self) -> Placement:
         return self.comparison.registration.placement
+
+    @property
+    def middle(self) -> int:
+        return int(self.core[len(self.core) // 2])
+
+    @property
+    def source_frame(self) -> int:
+        """At its middle."""
+        return int(self.line.at(self.middle))
+
+    @property
+    def source_shot(self) -> range:
+        return self.comparison.rushes.shot_around(self.media_id, self.source_frame)
+
+    @property
+    def window(self) -> Region:
+        """What is seen of the source's whole frame."""
+        picture = np.reshape(self.comparison.rushes.picture(self.media_id, self.source_frame), (2, 2))
+        return Region(*(picture[0] + np.reshape(self.placement.window(), (2, 2)) * (picture[1] - picture[0])).flat)
 
 
 def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range, guesses: list[Line]) -> Trace | None:
@@ -105,7 +126,9 @@ def _first_line(comparison: Comparison, frame: int, source_frame: int, bounds: r
 def _registered(comparison: Comparison, line: Line, core: Integers) -> Comparison:
     scan, frames = comparison.scan, spread(core, _REGISTERED_FRAMES)
     signatures = comparison.rushes.signatures(comparison.media_id, line.at(frames))
-    registration = register(comparison.registration.placement, scan.lumas(frames), scan.hidden(frames), signatures, 2)
+    registration = register(
+        comparison.registration.placement, scan.lumas(frames), scan.hidden(frames), signatures, is_near=True
+    )
     return dataclasses.replace(comparison, registration=registration) if registration else comparison
 
 

@@ -138,8 +138,8 @@ def _ramp(outgoing: Trace | None, incoming: Trace | None) -> _Ramp | None:
     sides = [(trace, way) for trace, way in ((outgoing, 1), (incoming, -1)) if trace]
     scan = sides[0][0].comparison.scan
     reach = scan.clock.frames_in(LONGEST_BLEND_SECONDS)
-    first = max(outgoing.extent.stop - reach, _peak(outgoing)) if outgoing else sides[0][0].extent.start - reach
-    last = min(incoming.extent.start + reach, _peak(incoming)) if incoming else sides[0][0].extent.stop + reach
+    first = max(outgoing.extent.stop - reach, outgoing.middle) if outgoing else sides[0][0].extent.start - reach
+    last = min(incoming.extent.start + reach, incoming.middle) if incoming else sides[0][0].extent.stop + reach
     frames = np.arange(max(first, scan.frames.start), min(last + 1, scan.frames.stop))
     if len(frames) < 4:
         return None
@@ -170,10 +170,6 @@ def _ramp(outgoing: Trace | None, incoming: Trace | None) -> _Ramp | None:
     return _Ramp(
         int(starts[best]), int(stops[best]), bool(elsewhere.min(initial=np.inf) > costs[best] + _LEAST_RAMP_MARGIN)
     )
-
-
-def _peak(trace: Trace) -> int:
-    return int(trace.core[len(trace.core) // 2])
 
 
 def _ramp_fit(likeness: Likeness, shares: Floats) -> tuple[Floats, Floats]:

@@ -12,12 +12,7 @@ from segue.arrays import Array, Bytes, Flags, Floats
 COLUMNS, ROWS = SIGNATURE_SIZE
 _LEAST_COVER, _MOST_HIDDEN = 0.85, 0.03
 _NUDGE_CELLS = 0.2
-_HOPELESS = 0.5
-_TONE_STEP = 32
-_TONE_RAMPS = (np.arange(256)[:, None] - np.arange(0, 256, _TONE_STEP)).clip(0, _TONE_STEP).astype(np.float32)
-_TONE_BENDS = np.diff(np.eye(_TONE_RAMPS.shape[1]), axis=0)
 _ACROSS, _DOWN = np.meshgrid(*((np.arange(size, dtype=np.float32) + 0.5) / size for size in SIGNATURE_SIZE))
-AS_GRADED = np.arange(256, dtype=np.float32)
 
 
 class Placement(NamedTuple):
@@ -32,7 +27,7 @@ class Placement(NamedTuple):
 
     def cells(self, lumas: Array) -> Floats:
         down, across = self._averaging(lumas.shape[-2:])
-        return down @ lumas.astype(np.float32) @ across.T
+        return down @ lumas.astype(np.float32, copy=False) @ across.T
 
     def seen(self, hidden: Bytes) -> Flags:
         """The cells that lie in the pane and under no burn-in."""
@@ -53,9 +48,9 @@ class Placement(NamedTuple):
         on, back = (
             self.moved(np.array([way, way, 0, 0]) * _NUDGE_CELLS)._averaging(lumas.shape[-2:]) for way in (1, -1)
         )
-        pictures = lumas.astype(np.float32) / (2 * _NUDGE_CELLS)
+        pictures = lumas.astype(np.float32, copy=False)
         right, lower = down @ pictures @ (on[1] - back[1]).T, (on[0] - back[0]) @ pictures @ across.T
-        return np.stack([right, lower, right * _ACROSS, lower * _DOWN])
+        return np.stack([right, lower, right * _ACROSS, lower * _DOWN]) / (2 * _NUDGE_CELLS)
 
     def moved(self, cells: Array) -> "Placement":
         steps = cells * np.tile([self.width / COLUMNS, self.height / ROWS], 2)
@@ -81,47 +76,6 @@ class Placement(NamedTuple):
         down = _overlaps(self.top, self.height, ROWS, self.pane.top, self.pane.bottom, shape[0])
         across = _overlaps(self.left, self.width, COLUMNS, self.pane.left, self.pane.right, shape[1])
         return down / (down.sum(axis=1, keepdims=True) + 1e-9), across / (across.sum(axis=1, keepdims=True) + 1e-9)
-
-
-class Registration(NamedTuple):
-    placement: Placement
-    tone: Floats
-    """The video's level for each of the source's."""
-    misfit: float
-    """The share of the pictures' edges that is left unexplained."""
-
-
-def edges(cells: Array) -> Array:
-    """The differences between neighbouring cells, or for flags whether both hold."""
-    join = np.logical_and if cells.dtype == bool else np.subtract
-    across, down = join(cells[..., 1:], cells[..., :-1]), join(cells[..., 1:, :], cells[..., :-1, :])
-    return np.concatenate([one.reshape(*cells.shape[:-2], -1) for one in (across, down)], axis=-1)
-
-
-def register(placement: Placement, lumas: Bytes, hidden: Bytes, signatures: Bytes, rounds: int) -> Registration | None:
-    """Moves it, and fits a tone curve, until those frames are most like those signatures. None if too little shows."""
-    ramps, trust = edges(np.moveaxis(_TONE_RAMPS[signatures], -1, 0)), None
-    for number in range(rounds):
-        seen = edges(placement.seen(hidden))
-        target = edges(placement.cells(lumas)) * seen
-        if seen.sum(axis=1).min() < 40 or not target.any():
-            return None
-        # Frames of a fade are brought to one contrast.
-        contrasts = np.linalg.norm(target, axis=1, keepdims=True) + 1
-        scales = (seen * contrasts.max() / contrasts).astype(np.float32)
-        terms = np.concatenate([-edges(placement.shifts(lumas)) * scales, ramps * seen]).reshape(4 + len(ramps), -1)
-        target = (target * scales).ravel()
-        weighted = terms if trust is None else terms * trust
-        normal = (weighted @ terms.T).astype(float)
-        normal[4:, 4:] += (3e-3 * np.trace(normal[4:, 4:]) + 1) * _TONE_BENDS.T @ _TONE_BENDS
-        solution = np.linalg.solve(normal + 1e-3 * np.eye(len(normal)), weighted @ target)
-        squares = np.square(target - solution.astype(np.float32) @ terms)
-        trust = 1 / (1 + squares / (6 * np.mean(squares[seen.ravel()]) + 1e-3))
-        placement = placement.moved(solution[:4].clip(-0.6, 0.6))
-        if np.abs(solution[:4]).max() < 0.04 or (number and squares.sum() > _HOPELESS * (target @ target)):
-            break
-    slopes = solution[4:].clip(0.02 * max(solution[4:].max(), 0.05))
-    return Registration(placement, _TONE_RAMPS @ slopes.astype(np.float32), float(squares.sum() / (target @ target)))
 
 
 @functools.lru_cache(64)

@@ -62,6 +62,15 @@ class Rushes:
         info, (left, top, right, bottom) = self.sources[media_id].info, self.picture(media_id, frame)
         return info.width * (right - left) / (info.height * (bottom - top))
 
+    def colourfulness(self, media_id: str, frame: int) -> float:
+        """How far the colours near that frame vary, beyond what goes with their brightness."""
+        if not len(moments := self.rows(media_id, "moment_frames")):
+            return 0
+        row = int(np.abs(moments - frame).argmin())
+        lab = self._reader(media_id).rows("colours", row, row + 1).reshape(-1, 3).astype(float)
+        tints = np.polynomial.polynomial.polyvander(lab[:, 0] / 255, 2)
+        return float((lab[:, 1:] - tints @ np.linalg.lstsq(tints, lab[:, 1:])[0]).std())
+
     def _read_signatures(self, media_id: str, chunk: int) -> Bytes:
         return self._reader(media_id).rows("signatures", chunk * CHUNK_ROWS, (chunk + 1) * CHUNK_ROWS)
 

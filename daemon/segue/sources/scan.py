@@ -1,5 +1,6 @@
 """What is kept of a video for tracing it: every frame, small, and descriptors of a few."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,9 @@ from segue.analysis.geometry import Region
 from segue.analysis.record import Mark, Record, sample_step
 from segue.arrays import Array, Bytes, Flags, Integers
 from segue.media.info import MediaInfo
+from segue.sources.fixtures import find_fixtures
+
+_FIXTURE_SECONDS = 10
 
 
 class View(NamedTuple):
@@ -29,10 +33,12 @@ class Scan:
             View(int(frame), Region(*pane), number)
             for number, (frame, *pane) in enumerate(record.rows("views").tolist())
         ]
+        self._block_frames = self.clock.frames_in(_FIXTURE_SECONDS / 2)
+        self._fixtures = functools.lru_cache(64)(self._find_fixtures)
         self._cuts = np.unique([first, *(first + np.flatnonzero(self._marks & Mark.CUT.value)), self.frames.stop])
 
     def lumas(self, frames: Integers) -> Bytes:
-        return rows_at(self._record, "signatures", frames - self.frames.start)
+        return _rows_at(self._record, "signatures", frames - self.frames.start)
 
     def hidden(self, frames: Integers) -> Bytes:
         """1 under the burn-ins of the samples on either side of each frame, but for any that lies past a cut."""
@@ -43,7 +49,8 @@ class Scan:
         )
         is_own = np.searchsorted(self._cuts, either, "right") == np.searchsorted(self._cuts, frames, "right")
         samples = (np.where(is_own, either, either[::-1]) - first) // step
-        return rows_at(self._record, "hidden", samples[0]) | rows_at(self._record, "hidden", samples[1])
+        fixtures = np.stack([self._fixtures(block) for block in ((frames - first) // self._block_frames).tolist()])
+        return np.bitwise_or.reduce([fixtures, *(_rows_at(self._record, "hidden", some) for some in samples)])
 
     def marks(self, frames: Integers | int) -> Array:
         return self._marks[frames - self.frames.start]
@@ -52,8 +59,17 @@ class Scan:
         place = np.searchsorted(self._cuts, frame, "right")
         return range(*self._cuts[place - 1 : place + 1].tolist())
 
+    def _find_fixtures(self, block: int) -> Bytes:
+        start = min(
+            max(block * self._block_frames - self._block_frames // 2, 0),
+            max(len(self.frames) - 2 * self._block_frames, 0),
+        )
+        return find_fixtures(
+            self.lumas(np.array(self.frames[start : start + 2 * self._block_frames : self._block_frames // 10 + 1]))
+        )
 
-def rows_at(record: Record, name: str, rows: Integers) -> Array:
+
+def _rows_at(record: Record, name: str, rows: Integers) -> Array:
     """Reads little more than those rows, however far apart they lie."""
     if (last := int(rows.max())) - (first := int(rows.min())) < 4 * len(rows) + 16:
         return record.rows(name, first, last + 1)[rows - first]

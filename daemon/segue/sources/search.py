@@ -15,6 +15,7 @@ from segue.sources.claims import Claims, Finding
 from segue.sources.comparison import Comparison
 from segue.sources.following import LEAST_FRAMES, Trace, follow, refitted
 from segue.sources.methods import Report
+from segue.sources.originals import finding_of
 from segue.sources.panes import area, find_splits, overlap
 from segue.sources.recall import Place, Recalled
 from segue.sources.rushes import Rushes
@@ -81,7 +82,7 @@ class Search:
         parts = [pane for pane in smaller if overlap(pane, view.pane) > 0.5 and area(pane) < area(view.pane)]
         if all(self._fills(best, part) for part in parts):
             beside = tuple(pane for pane in smaller if overlap(pane, view.pane) < 0.5)
-            self._claims.add(Finding(best, tuple(traces[1:]), beside))
+            self._claims.add(finding_of(traces, beside))
 
     def _earlier(self, view: View) -> list[_Attempt]:
         return [one for one in self._attempts.get(view.frame, ()) if _is_same(one.view.pane, view.pane)]

@@ -10,8 +10,8 @@ import numpy as np
 
 from segue.arrays import Integers
 from segue.sources.bank import Bank
-from segue.sources.placement import Registration, register
 from segue.sources.recall import Place
+from segue.sources.registration import Registration, register
 from segue.sources.rushes import Rushes
 from segue.sources.scan import Scan, View
 
@@ -80,7 +80,7 @@ class Seeder:
         likeness = bank.likeness(self._rushes.gists(peak.media_id, peak.frames))
         row, column = divmod(int(likeness.argmax()), likeness.shape[1])
         signature = self._rushes.signatures(peak.media_id, peak.frames[[row]])
-        registration = register(bank.placement(column), self._luma, self._hidden, signature, rounds=4)
+        registration = register(bank.placement(column), self._luma, self._hidden, signature, is_near=False)
         if not registration or registration.misfit > _MOST_MISFIT:
             return None
         return Seed(peak.media_id, int(peak.frames[row]), registration)

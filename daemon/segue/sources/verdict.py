@@ -5,58 +5,65 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.arrays import Floats, Integers
-from segue.sources.comparison import Comparison
+from segue.sources.comparison import Comparison, Seen
 from segue.sources.costing import NOISE
 from segue.sources.fitting import Fit, spread
+from segue.sources.registration import edges
 
 # In squared levels: a cell that varies by this much is half counted as moving.
 _MOVING = 3.0
+_JUDGED_FRAMES = 8
 
 
 class Verdict(NamedTuple):
+    """Each doubt is a measure over its limit, so that 1 is where a copy ends."""
+
     misfit: float
-    unfollowed: float
-    """The share of the source's movement that the video lacks."""
-    unexplained: float
-    """The share of the video's movement that the source lacks."""
-    source_moving: float
-    video_moving: float
-    footage: float
-    margin: float
+    moving_cells: float
+    picture_doubt: float
+    movement_doubt: float
 
     @property
     def doubt(self) -> float:
-        return max(self.misfit / 0.3, self.movement_doubt, 2 * (1 - self.footage))
-
-    @property
-    def movement_doubt(self) -> float:
-        """Another take of a move fits a frame early or late about as well. A copy that is merely noisy does not."""
-        slack = min(self.margin, 0.3) + 1.5 * min(max(self.margin - 0.3, 0), 0.3)
-        return max(self.unfollowed / (0.07 + 0.5 * slack), self.unexplained / (0.14 + slack))
-
-    @property
-    def is_plain(self) -> bool:
-        """So much moves, and so alike, that it can be nothing else."""
-        return self.doubt < 0.35 and self.source_moving > 8
+        return max(self.picture_doubt, self.movement_doubt)
 
     @property
     def is_copy(self) -> bool:
         return self.doubt < 1
 
+    @property
+    def is_plain(self) -> bool:
+        """So much moves, and so alike, that it can be nothing else."""
+        return self.doubt < 0.35 and self.moving_cells > 8
+
 
 def judge(comparison: Comparison, core: Integers, fit: Fit) -> Verdict:
-    frames = spread(core, 12)
-    misfit = float(np.median(comparison.likeness(comparison.seen(frames), fit.line.at(frames)).misfit))
+    frames = spread(core, _JUDGED_FRAMES)
+    seen = comparison.seen(frames)
+    misfit = float(np.median(comparison.likeness(seen, fit.line.at(frames)).misfit))
     ours, theirs, left = (np.square(one).mean(axis=0) for one in (fit.seen, fit.shown, fit.seen - fit.shown))
     noise = 2 * max(float(np.median(left)), NOISE)
     shares = np.minimum((left - noise).clip(0) / (ours + theirs + noise), 1)
-    (unfollowed, source_moving), (unexplained, video_moving) = (
-        _where_moving(shares, one, noise) for one in (theirs, ours)
-    )
-    footage = float(comparison.rushes.shows_footage(comparison.media_id, fit.line.at(core)).mean())
-    return Verdict(misfit, unfollowed, unexplained, source_moving, video_moving, footage, fit.margin)
+    (unfollowed, moving_cells), (unexplained, _) = (_where_moving(shares, one, noise) for one in (theirs, ours))
+
+    # One horizon is like any other, so a picture with few edges and no movement has to fit all the better.
+    most_misfit = np.interp(_edge_count(seen), (10, 60), (0.02, 0.12)) + np.interp(moving_cells, (5, 40), (0, 0.2))
+    not_footage = 1 - comparison.rushes.shows_footage(comparison.media_id, fit.line.at(core)).mean()
+    # Another take of a move fits a frame early or late about as well, and seldom at normal speed.
+    slack = np.interp(fit.margin, (0, 0.3, 0.6), (0, 0.3, 0.75)) + 0.06 * (fit.line.step == comparison.normal_step)
+    # If the video follows all that the source does, what else moves in it was laid over it.
+    laid_over = np.interp(moving_cells, (20, 60), (0, 0.4))
+    movement_doubt = max(unfollowed / (0.07 + 0.5 * slack), unexplained / (0.14 + slack + laid_over))
+    return Verdict(misfit, moving_cells, float(max(misfit / most_misfit, 2 * not_footage)), float(movement_doubt))
 
 
 def _where_moving(shares: Floats, variances: Floats, noise: float) -> tuple[float, float]:
+    """The share of the movement in those cells that the two sides do not have in common, and how many they are."""
     weights = np.square(variances) / (np.square(variances) + (_MOVING + noise) ** 2)
     return float(shares @ weights / (weights.sum() + 3)), float(weights.sum())
+
+
+def _edge_count(seen: Seen) -> float:
+    """How many edges of one strength would be as varied."""
+    powers = np.square(edges(seen.cells) * edges(seen.masks))
+    return float(np.median(np.square(powers.sum(axis=1)) / (np.square(powers).sum(axis=1) + 1e-6)))
