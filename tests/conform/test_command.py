@@ -77,6 +77,17 @@ def test_a_cut_is_traced_to_its_originals_in_json_a_timeline_and_a_report(cuttin
     assert table[-1] == "4 events: 3 exact, 1 missing." and scans(cutting_room) == before
 
 
+def test_the_papers_method_has_a_scan_of_its_own_and_its_events_cover_the_video(cutting_room, tmp_path):
+    video = save(tmp_path / "long shot.mov", scaled(pictures("cockatoo"), (256, 144)))
+    conform(cutting_room, video)
+    before, client = scans(cutting_room), cutting_room.client()
+    result = client.stream("Conform", api.ConformRequest(path=str(video), method="sam"))
+    assert (result.reference.method, len(scans(cutting_room))) == ("sam", len(before) + 1)
+    assert sum(event.end_frame - event.start_frame for event in result.events) == 96
+    assert set(filter(None, sources(result))) == {"cockatoo.mov"}
+    client.call("Forget", api.ForgetRequest(paths=[str(video)]))
+
+
 def test_sources_are_limited_to_a_folder_or_to_selects_and_a_proxy_leads_to_its_original(cutting_room, edit, tmp_path):
     assert sources(conform(cutting_room, edit.cut, edit.rushes / "Proxy")) == ["", "cup.mov", ""]
 

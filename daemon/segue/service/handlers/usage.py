@@ -31,11 +31,10 @@ class Usage:
         using, untried = await asyncio.to_thread(self._sorted_out, references, media_id)
         with self._tracer.working_on(path):
             for reference in (one for one in references if one.id in using | untried):
-                events[reference] = await asyncio.to_thread(self._references.events, reference.id)
-                if reference.id in untried:
-                    events[reference] = await self._traced(
-                        reference, events[reference], media_id, unchecked, on_progress
-                    )
+                if reference.id in using:
+                    events[reference] = await asyncio.to_thread(self._references.events, reference.id)
+                else:
+                    events[reference] = await self._traced(reference, media_id, unchecked, on_progress)
         result = await asyncio.to_thread(self._listed, events, media_id, path)
         if not references:
             result.note = "Nothing has been conformed yet. Run `segue conform VIDEO` on each finished cut first."
@@ -54,16 +53,15 @@ class Usage:
             for one in references
             if one.is_limited or is_a_reference or datetime.datetime.fromisoformat(one.conformed).timestamp() <= indexed
         }
-        return using, untried - using - own
+        return using, untried - own
 
     async def _traced(
-        self, reference: Reference, before: list[Event], media_id: str, unchecked: Outcome, on_progress: OnProgress
+        self, reference: Reference, media_id: str, unchecked: Outcome, on_progress: OnProgress
     ) -> list[Event]:
-        """Its own sources compete with the clip, so that another take of one of them is not taken for a use."""
-        rivals = Scope({media_id, *(span.media_id for event in before for span in spans_of(event))})
+        alone = Scope([media_id])
         video, results = await asyncio.to_thread(self._tracer.video_of, reference), Results(self._engine.shelf)
         try:
-            return (await self._tracer.trace(video, None, reference.method, rivals, results, on_progress, media_id))[1]
+            return (await self._tracer.trace(video, None, reference.method, alone, results, on_progress, media_id))[1]
         except MediaError:
             unchecked.failures[video.file.path] = _UNCHECKED
             return []
