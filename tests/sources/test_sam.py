@@ -28,9 +28,10 @@ from segue.sources.sam.scanning import EachSecond
 from segue.sources.spans import Source, Span, Status
 from tests.footage import encode, from_arrays, sample_frames
 from tests.stored import array_file
+from training.sam.annotations import Copy, read_copies
 from training.sam.bank import Bank, Describer
 from training.sam.train import trained
-from training.sam.vsc import Copy, annotated_bank, read_copies
+from training.sam.vsc import annotated_bank
 
 RATE = 24
 HEADER = "query_id,ref_id,query_start,query_end,ref_start,ref_end"

@@ -64,7 +64,7 @@ class Composer:
         random = self._random
         kind = random.choice(len(self._kind_shares), p=self._kind_shares)
         # Several takes end to end stand for an edited film, of which the footage has few.
-        count = 1 if random.random() < 0.7 else min(random.integers(2, 9), len(self._copied))
+        count = 1 if random.random() < 0.7 else min(int(random.integers(2, 9)), len(self._copied))
         joined = random.choice(self._copied, count, replace=False, p=self._odds).tolist()
         grids = [self._references[number][kind] for number in joined]
         starts = np.cumsum([0, *map(len, grids)])

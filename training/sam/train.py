@@ -76,7 +76,7 @@ def trained(network: nn.Module, name: str, bank: Bank, steps: int, device: Devic
         losses.append(loss.item())
         if len(losses) % 100 == 0:
             print(f"step {len(losses)}: loss {np.mean(losses[-100:]):.4f}", flush=True)
-    return network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    return network.to(memory_format=torch.contiguous_format)
 
 
 def main() -> None:

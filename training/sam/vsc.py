@@ -1,12 +1,9 @@
 """A bank from annotated videos, as the Video Similarity Challenge 2022 has them: python -m training.sam.vsc"""
 
 import argparse
-import csv
 import itertools
-import math
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,60 +12,10 @@ from segue.arrays import Floats
 from segue.errors import MediaError, WrongCallError
 from segue.sources.panes import part_of
 from segue.sources.sam.scanning import EachSecond, footage, panes_of
+from training.sam.annotations import Copy, read_copies
 from training.sam.bank import EMBEDDING, Bank, Describer, Strip
 
 _BATCH = 64
-
-
-class Copy(NamedTuple):
-    """A row of the matching track's ground truth. Times are seconds."""
-
-    query_id: str
-    ref_id: str
-    query_start: float
-    query_end: float
-    ref_start: float
-    ref_end: float
-
-    def cells(self, rows: int) -> list[tuple[int, float]]:
-        """Each second whose middle it covers, and that middle's column."""
-        covered = range(math.ceil(self.query_start - 0.5), min(math.ceil(self.query_end - 0.5), rows))
-        ends = (self.query_start, self.query_end), (self.ref_start, self.ref_end)
-        return [(row, float(np.interp(row + 0.5, *ends)) - 0.5) for row in covered]
-
-
-def read_copies(path: Path) -> list[Copy]:
-    """The columns may come in any order, and among others."""
-    lines = path.read_text("utf-8-sig", errors="replace").splitlines()
-    for start, delimiter in itertools.product(range(min(len(lines), 10)), ",;\t"):
-        rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-        names = ["_".join(name.lower().split()) for name in next(rows)]
-        if all(names.count(field) == 1 for field in Copy._fields):
-            break
-    else:
-        raise WrongCallError(f"{path} needs one each of the columns {', '.join(Copy._fields)}. Save it as UTF-8 CSV.")
-    copies = []
-    for row in filter(lambda row: "".join(row).strip(), rows):
-        try:
-            named = dict(zip(names, map(str.strip, row), strict=False))
-            query, reference, *times = (named[field] for field in Copy._fields)
-            copy = Copy(query, reference, *(float(time.replace(",", ".")) for time in times))
-        except (KeyError, ValueError):
-            copy = None
-        if not copy or "".join(row[len(names) :]).strip() or not _is_sound(copy):
-            raise WrongCallError(
-                f"Line {start + rows.line_num} of {path} is {delimiter.join(row)[:80]!r}. "
-                "Give two ids and four times in seconds, with no end before its start."
-            )
-        copies.append(copy)
-    if not copies:
-        raise WrongCallError(f"{path} lists no copies. Give the matching track's ground truth.")
-    return copies
-
-
-def _is_sound(copy: Copy) -> bool:
-    spans = (copy.query_start, copy.query_end), (copy.ref_start, copy.ref_end)
-    return bool(copy.query_id and copy.ref_id) and all(0 <= start <= end < math.inf for start, end in spans)
 
 
 def annotated_bank(videos: Path, copies: list[Copy], describer: Describer) -> Bank:
@@ -83,7 +30,8 @@ def annotated_bank(videos: Path, copies: list[Copy], describer: Describer) -> Ba
         of_query[copy.query_id].append(copy)
     strips = []
     for name, own in of_query.items():
-        panes, of_pane = _described(paths[name], describer), defaultdict(list)
+        panes = _described(paths[name], describer)
+        of_pane: dict[int, list[tuple[int, int, float]]] = defaultdict(list)
         for copy in own:
             number = numbers[copy.ref_id]
             best = (panes[..., EMBEDDING] @ references[number][:, EMBEDDING].T).max(axis=(1, 2)).argmax()

@@ -34,7 +34,7 @@ class Cells(NamedTuple):
         return cls(rows + top, columns + left, heat[rows, columns])
 
     def at(self, which: Array) -> "Cells":
-        return Cells(*(one[which] for one in self))
+        return Cells(self.rows[which], self.columns[which], self.heat[which])
 
 
 @dataclass(frozen=True)
