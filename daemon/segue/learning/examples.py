@@ -62,10 +62,10 @@ class Examples:
 
 
 def split_by_film(shots: Integers, labels: Flags, films: Integers) -> Pairs:
-    """With random negatives added. `films` has each shot's. A pair that would join two splits is left out."""
+    """With random negatives added. `films` has each shot's. A pair of one shot, or of two splits, is left out."""
     split_of_shot = _film_splits(films[shots], labels, films.max() + 1)[films]
     first, second = split_of_shot[shots].T
-    labelled = Pairs(shots, labels, first, np.zeros(len(shots), bool))[first == second]
+    labelled = Pairs(shots, labels, first, np.zeros(len(shots), bool))[(first == second) & (shots[:, 0] != shots[:, 1])]
     drawn = _random_pairs(labelled.shots, films, split_of_shot)
     return Pairs(
         np.vstack([labelled.shots, drawn]),
@@ -91,7 +91,7 @@ def _film_splits(film_pairs: Integers, labels: Flags, count: int) -> Integers:
         open_places = places[(before[places] < stop) & (before[places] > 0)]
         if len(open_places):
             miss = np.abs(before[open_places] / matches.sum() - sum(_SHARES[:split]))
-            cut = open_places[np.argmin(miss + severed[open_places] / len(labels))]
+            cut = open_places[np.argmin(miss + 2 * severed[open_places] / len(labels))]
             splits[order[cut:]] = np.maximum(splits[order[cut:]], split)
             stop = before[cut]
     return splits

@@ -51,7 +51,7 @@ class Labels:
         path = self.folder / f"dataset-{name}.json"
         try:
             return [self._pair(entry, name != _RANDOM) for entry in read_json(path)]
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except (AttributeError, LookupError, TypeError, ValueError):
             raise WrongCallError(f"{path} has a pair with a missing or wrong field. {_FRESH_COPY}") from None
 
     def instance_ious(self, pairs: list[Pair]) -> Floats:

@@ -19,8 +19,9 @@ NEEDED_EVIDENCE = 20
 _SCORE = "default score"
 _MOST_FEATURES = 64
 _LEAST_SPREAD, _KIND_SPREAD = 0.1, 0.5
-_SMALL_WEIGHT, _TAIL, _REWEIGHINGS = 0.5, 1, 3
-_FIRST_LESSONS, _GROWTH = 4, 1.05
+_REWEIGHINGS = 3
+# How far ahead one fit foretells, as a multiple of what it has seen. Past a few hundred verdicts it changes slowly.
+_AHEAD, _MANY, _FAR_AHEAD = 1.05, 200, 1.3
 _FALL_BELOW_THE_JUDGED = 4
 
 
@@ -36,7 +37,7 @@ class Reranker:
 
     def chances(self, kind: str, parts: Mapping[str, Floats], scores: Floats) -> Floats:
         """That the editor keeps each match. It knows nothing of matches worse than any judged, so those sink."""
-        given = {**parts, _SCORE: scores, _kind_name(kind): 1.0}
+        given: dict[str, Floats | float] = {**parts, _SCORE: scores, _kind_name(kind): 1.0}
         columns = (given.get(name, _absent(name)) for name in self.names)
         features = np.column_stack([np.broadcast_to(column, scores.shape) for column in columns])
         shortfall = np.log(np.clip(scores / max(self.lows[0], 1e-9), 1e-9, 1))
@@ -59,36 +60,46 @@ class Taste:
 
 
 def learn(lessons: Sequence[Lesson]) -> Taste:
-    """From verdicts in the order that they were given.
-
-    Each is first held back, and foretold from those before it. The default gets the advantage of hindsight: the curve
-    from score to chance that fits all of them best. The ratio of the two likelihoods cannot be expected to grow unless
-    the parts know something that the score does not, so by Ville's inequality it may be looked at after every verdict.
-    """
+    """From verdicts in the order that they were given."""
     kept = np.array([lesson.is_kept for lesson in lessons], bool)
     counts = int(kept.sum()), int((~kept).sum())
-    if len(lessons) <= _FIRST_LESSONS or not all(counts):
+    if not all(counts):
         return Taste(*counts)
-    names, features = _features(lessons)
-    foretold, seen = np.zeros(len(kept)), _FIRST_LESSONS
+    names, features = features_of(lessons)
+    evidence, has_passed = trial(foretell(names, features, kept), features[:, 0], kept)
+    return Taste(*counts, evidence, _fit(names, features, kept)[0] if has_passed else None)
+
+
+def foretell(names: list[str], features: Floats, kept: Flags) -> Floats:
+    """The log odds of each verdict, by a reranker that has seen only earlier ones."""
+    foretold, seen = np.zeros(len(kept)), 1
     while seen < len(kept):
-        ahead = slice(seen, math.ceil(seen * _GROWTH))
+        ahead = slice(seen, math.ceil(seen * (_AHEAD if seen < _MANY else _FAR_AHEAD)))
         reranker, curvature = _fit(names, features[:seen], kept[:seen])
         rows = reranker.standard(features[ahead])
         doubt = (rows * np.linalg.solve(curvature, rows.T).T).sum(axis=1)
         foretold[ahead] = rows @ reranker.weights / np.sqrt(1 + np.pi / 8 * doubt)
         seen = ahead.stop
-    foretold, held, scores = foretold[_FIRST_LESSONS:], kept[_FIRST_LESSONS:], features[_FIRST_LESSONS:, 0]
-    evidence = math.exp(min(logistic.log_likelihood(foretold, held) - _best_by_score(scores, held), 700))
-    has_passed = evidence >= NEEDED_EVIDENCE and average_precision(held, foretold) > average_precision(held, scores)
-    return Taste(*counts, evidence, _fit(names, features, kept)[0] if has_passed else None)
+    return foretold
 
 
-def _features(lessons: Sequence[Lesson]) -> tuple[list[str], Floats]:
+def trial(foretold: Floats, scores: Floats, kept: Flags) -> tuple[float, bool]:
+    """The evidence for the reranker, and whether it passes.
+
+    The score has the advantage of hindsight: it is given the curve to a chance that fits all the verdicts best. The
+    ratio of the two likelihoods cannot be expected to grow unless the parts know something that the score does not,
+    so by Ville's inequality it may be looked at after every verdict.
+    """
+    evidence = math.exp(min(logistic.log_likelihood(foretold, kept) - _best_by_score(scores, kept), 700))
+    return evidence, evidence >= NEEDED_EVIDENCE and average_precision(kept, foretold) > average_precision(kept, scores)
+
+
+def features_of(lessons: Sequence[Lesson]) -> tuple[list[str], Floats]:
     """The default score comes first."""
     rows = [{_SCORE: one.score, _kind_name(one.kind): 1.0} | one.parts for one in lessons]
     names = [name for name, _ in Counter(name for row in rows for name in row).most_common(_MOST_FEATURES)]
-    return names, np.array([[row.get(name, _absent(name)) for name in names] for row in rows]).clip(0, 1)
+    absent = list(map(_absent, names))
+    return names, np.array([list(map(row.get, names, absent)) for row in rows]).clip(0, 1)
 
 
 def _fit(names: list[str], features: Floats, kept: Flags) -> tuple[Reranker, Floats]:
@@ -98,12 +109,11 @@ def _fit(names: list[str], features: Floats, kept: Flags) -> tuple[Reranker, Flo
     spreads = np.maximum(np.sqrt(np.nansum((features - centres) ** 2, axis=0) / counts), _LEAST_SPREAD)
     spreads[[_absent(name) == 0 for name in names]] = _KIND_SPREAD
     scale = names, centres, spreads, np.fmin.reduce(features), np.fmax.reduce(features)
-    weights = np.zeros(len(names) + 1)
-    standard, variances = Reranker(*scale, weights).standard(features), np.ones(len(weights))
+    weights: Floats = np.zeros(len(names) + 1)
+    standard = Reranker(*scale, weights).standard(features)
     # A heavy-tailed prior, since a taste is mostly for a few parts, and fifty verdicts cannot weigh thirty.
     for _ in range(_REWEIGHINGS):
-        weights, curvature = logistic.fit(standard, kept, 1 / variances)
-        variances = _SMALL_WEIGHT**2 + _TAIL * weights**2
+        weights, curvature = logistic.fit(standard, kept, 1 / (1 + weights**2))
     return Reranker(*scale, weights), curvature
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from segue.arrays import Floats
 from segue.learning.taste import MOST_LESSONS, NEEDED_EVIDENCE, Reranker, Taste, learn
-from segue.library.verdicts import Verdicts
+from segue.library.verdicts import Lesson, Verdicts
 from segue.matching.kind import Parts, product
 from segue.matching.kinds import KINDS
 from segue.matching.match import Ranking, Wish
@@ -28,11 +28,14 @@ class Tutor:
 
     def __init__(self, verdicts: Verdicts) -> None:
         self._verdicts, self._lock, self._taste = verdicts, threading.Lock(), Taste()
+        self._lessons: list[Lesson] = []
         self.relearn()
 
     def relearn(self) -> None:
         with self._lock:
-            self._taste = learn([one for one in self._verdicts.lessons(MOST_LESSONS) if one.kind in KINDS])
+            lessons = [one for one in self._verdicts.lessons(MOST_LESSONS) if one.kind in KINDS]
+            if lessons != self._lessons:  # a nudge changes none
+                self._taste, self._lessons = learn(lessons), lessons
 
     def reset(self) -> None:
         self._verdicts.reset_lessons()
@@ -59,4 +62,4 @@ def _summary(taste: Taste) -> str:
     verdicts = f"{counted(taste.keeps, 'keep')} and {counted(taste.rejects, 'reject')}"
     if taste.reranker:
         return f"Ranked by your taste, as learned from {verdicts}."
-    return f"Ranked by score. Nothing better has been learned from {verdicts}."
+    return f"Ranked by score. Your verdicts ({verdicts}) have yet to teach a better order."

@@ -1,6 +1,7 @@
 """Browse, Judge, Recall and Export."""
 
 import asyncio
+import math
 from pathlib import Path
 
 from segue.errors import OutOfRangeError, WrongCallError
@@ -27,6 +28,8 @@ class Browsing:
     async def judge(self, cut: api.Cut) -> api.Cut:
         if cut.verdict not in _VERDICTS:
             raise WrongCallError("A verdict is keep, reject or empty.")
+        if not all(map(math.isfinite, [cut.pair.score, *cut.pair.parts.values()])):
+            raise WrongCallError("That cut's score is no number. Send the pair as the search gave it.")
         judgement = Judgement(cut.verdict, cut.nudge_a, cut.nudge_b)
         judged = self._cut(cut.pair, judgement)
         await asyncio.to_thread(self._verdicts.store, _key(cut.pair), judgement, cut.pair.score, cut.pair.parts)

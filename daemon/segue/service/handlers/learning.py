@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import importlib.util
 import itertools
+import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -89,13 +90,13 @@ class Learning:
         self, source: str, task: str, encoder: str, on_progress: OnProgress
     ) -> tuple[Examples, list[str], str]:
         engine, path = self._engine, _whole_path(source) if source else None
-        if path and await asyncio.to_thread(path.is_dir):
+        if path is not None and await asyncio.to_thread(os.path.isdir, path):
             on_progress("loading", "Netflix's embeddings", 0)
             return await engine.pool.run(ReadNetflix(path, task, encoder), Lane.BULK), [], _OTHER_VECTORS
         labelled = await (listed_pairs(engine, path, on_progress) if path else judged_pairs(engine))
         examples, media_ids = await own_examples(engine, labelled, encoder, on_progress)
         lost = len(labelled) - int((~examples.pairs.is_random).sum())
-        note = f"{lost} of {len(labelled)} pairs were left out, as they repeat another or would join two splits."
+        note = f"{lost} of {len(labelled)} pairs were left out, as repeats, in one shot, or joining two splits."
         return examples, media_ids, note * bool(lost)
 
     async def _run(self, jobs: dict[str, _Training], on_progress: OnProgress) -> list[tuple[Model, Figures]]:
