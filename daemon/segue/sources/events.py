@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class _Piece:
 
 
 def events_of(findings: list[Finding], scan: Scan) -> list[Event]:
-    pieces = _joined(_merged(findings), scan)
+    pieces = _joined(_merged(_uncovered(findings)), scan)
     found = [
         dataclasses.replace(
             event_of(
@@ -68,10 +69,22 @@ def _shares_a_pane(first: Finding, second: Finding) -> bool:
     return overlap(first.trace.placement.pane, second.trace.placement.pane) > 0.5
 
 
-def _merged(findings: list[Finding]) -> list[Finding]:
-    """By their starts, and without any that lies wholly under a surer one."""
+def _uncovered(findings: list[Finding]) -> Iterator[Finding]:
+    """Without any that a better fit has grown over since."""
+    for place, finding in enumerate(findings):
+        own, near = finding.trace, findings[max(place - _MOST_AT_ONCE, 0) : place + _MOST_AT_ONCE]
+        better = [
+            one.trace
+            for one in near
+            if 2 * one.trace.verdict.misfit < own.verdict.misfit and _shares_a_pane(one, finding)
+        ]
+        if np.mean([any(frame in one.extent for one in better) for frame in own.core.tolist()]) < 0.8:
+            yield finding
+
+
+def _merged(findings: Iterable[Finding]) -> list[Finding]:
     kept: list[Finding] = []
-    for finding in sorted(findings, key=lambda one: one.trace.extent.start):
+    for finding in findings:
         place = next((place for place in range(len(kept))[::-1] if _shares_a_pane(kept[place], finding)), None)
         if place is not None:
             before = kept[place]

@@ -19,7 +19,7 @@ _FIRST_SECONDS, _SEARCH_SECONDS = 0.5, 4
 _MOST_MISFIT = 0.6
 _CORE_FRAMES, _REGISTERED_FRAMES = 48, 4
 _ROUNDS = 5
-_HOPELESS_AT_FIRST, _HOPELESS_LATER = 4, 1.8
+_HOPELESS_AT_FIRST, _HOPELESS_LATER = 6, 2.2
 _FIRST_BLOCK, _LONGEST_BLOCK = 24, 384
 _CHOICES = np.array([[0], [-1], [1], [-3], [3]])
 LEAST_FRAMES = 3
@@ -68,14 +68,18 @@ class Trace:
 
 def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range, guesses: list[Line]) -> Trace | None:
     """From a frame that looks like a source frame, and no further than `bounds`."""
-    line = _first_line(comparison, frame, source_frame, bounds)
+    line, nearby = _first_line(comparison, frame, source_frame, bounds)
+    if len(nearby) < LEAST_FRAMES:
+        return None
     settled: Trace | None = None
     reach = comparison.rushes.sources[comparison.media_id].info.clock.frames_in(_SEARCH_SECONDS)
     is_steady = False
     for number in range(_ROUNDS):
         extent, core = _walk(comparison, line, frame, bounds)
-        if len(extent) < LEAST_FRAMES:
+        if len(extent) < LEAST_FRAMES and number:
             break
+        if len(extent) < LEAST_FRAMES:  # in fast action, a rough line loses the source at once
+            extent, core = range(nearby[0], nearby[-1] + 1), nearby
         if (
             settled
             and is_steady
@@ -93,7 +97,17 @@ def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range,
         line, settled = fit.line, Trace(comparison, extent, core, fit, judge(comparison, core, fit))
         if settled.verdict.doubt > (_HOPELESS_LATER if number else _HOPELESS_AT_FIRST):
             break
+    else:
+        return settled and regrown(settled, bounds)
     return settled
+
+
+def regrown(trace: Trace, bounds: range) -> Trace:
+    """As far as its latest line holds."""
+    extent, _ = _walk(trace.comparison, trace.line, trace.middle, bounds)
+    return dataclasses.replace(
+        trace, extent=range(min(extent.start, trace.extent.start), max(extent.stop, trace.extent.stop))
+    )
 
 
 def refitted(trace: Trace, within: range = range(0)) -> Trace:
@@ -102,7 +116,8 @@ def refitted(trace: Trace, within: range = range(0)) -> Trace:
     return dataclasses.replace(trace, fit=fit, verdict=judge(trace.comparison, trace.core, fit)) if fit else trace
 
 
-def _first_line(comparison: Comparison, frame: int, source_frame: int, bounds: range) -> Line:
+def _first_line(comparison: Comparison, frame: int, source_frame: int, bounds: range) -> tuple[Line, Integers]:
+    """A rough one, and a few frames beside that one which belong with it."""
     scan, step = comparison.scan, comparison.normal_step
     reach, shot = scan.clock.frames_in(_FIRST_SECONDS), scan.between_cuts(frame)
     shot = shot if len(shot) > LEAST_FRAMES else bounds
@@ -120,7 +135,9 @@ def _first_line(comparison: Comparison, frame: int, source_frame: int, bounds: r
     own = runs == runs[place]
     costs = np.log(misfits[own] - least[own, None] + 0.5 * np.median(least[own]) + 1e-4)
     nearness = 1 / (1 + np.abs(frames[own, None] - frame) / 3)
-    return rough_lines(costs * nearness / nearness.mean(), frames[own], first, step, 1)[0]
+    return rough_lines(costs * nearness / nearness.mean(), frames[own], first, step, 1)[0], frames[
+        own & (np.abs(frames - frame) <= 3)
+    ]
 
 
 def _registered(comparison: Comparison, line: Line, core: Integers) -> Comparison:

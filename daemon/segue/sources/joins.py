@@ -14,6 +14,8 @@ from segue.sources.following import Trace, refitted
 LONGEST_BLEND_SECONDS = 2.5
 _LONGEST_BREAK_SECONDS = 1
 _SAME_FRAMING = 0.04
+# Of the gain with the source alone, which is near 1, and with the other picture alone, which is near 0.
+_LEVEL_STIFFNESS = np.array([10, 50])
 _LEAST_RAMP_MARGIN, _ODD_LENGTH_COST = 1.0, 0.5
 
 
@@ -88,26 +90,31 @@ def join(outgoing: Trace, incoming: Trace) -> Join:
         len(between) > 2 and not _is_shared(outgoing, incoming, between)
     ):
         return Join(leaving, coming)
-    if (leaving.kind is Kind.CUT) != (coming.kind is Kind.CUT) and len(between) <= 2:
+    if (leaving.kind is Kind.CUT) != (coming.kind is Kind.CUT) and Kind.DIP not in (leaving.kind, coming.kind):
         cut = leaving if leaving.kind is Kind.CUT else coming
         return Join(cut, cut)
     earlier, later = sorted((leaving.frame, coming.frame))
     frames = np.arange(max(earlier - 1, outgoing.extent.start), min(later + 1, incoming.extent.stop))
     leaning = np.log(_likeness(outgoing, frames).misfit + 1e-4) - np.log(_likeness(incoming, frames).misfit + 1e-4)
-    meeting = End(int(frames[0] + np.r_[0, np.cumsum(leaning)].argmin()), Kind.UNCLEAR, len(between) <= 2)
+    meeting = End(
+        int(frames[0] + np.r_[0, np.cumsum(leaning)].argmin()), Kind.UNCLEAR, leaving.kind is coming.kind is Kind.CUT
+    )
     return Join(meeting, meeting)
 
 
 def end_of(trace: Trace, way: int) -> End:
     """Its tail for +1, and its head for -1, going by its own source alone."""
     edge, frames = (trace.extent.stop, trace.extent) if way > 0 else (trace.extent.start, trace.extent[::-1])
-    if frames[-1] + way not in trace.comparison.scan.frames:
+    if frames[-1] + way not in (scanned := trace.comparison.scan.frames):
         return End(edge, Kind.CUT)
-    inside, outside = _likeness(trace, np.array([frames[-1], frames[-1] + way])).gain
-    if inside > 0.6 and inside - outside > 0.55:
+    across = _likeness(trace, (frames[-1] + way * np.arange(3)).clip(scanned.start, scanned.stop - 1))
+    inside, outside, further = np.sqrt(across.misfit)
+    # In a dissolve, each step is like the one before.
+    is_sudden = outside - inside > max(2.5 * abs(further - outside), 0.3 * inside + 0.01) and inside < 0.45
+    if across.gain[0] > 0.6 and (is_sudden or across.gain[0] - across.gain[1] > 0.55):
         return End(edge, Kind.CUT)
     if not (ramp := _ramp(trace, None) if way > 0 else _ramp(None, trace)):
-        return End(edge, Kind.UNCLEAR, inside > 0.8)
+        return End(edge, Kind.UNCLEAR, is_sure=False)
     if _leaves_nothing(trace, ramp.stop - 1 if way > 0 else ramp.start + 1):
         return End(ramp.stop if way > 0 else ramp.start + 1, Kind.DIP)
     return End(ramp.middle, Kind.DISSOLVE, ramp.is_sure)
@@ -126,7 +133,7 @@ def _is_shared(outgoing: Trace, incoming: Trace, frames: Integers) -> bool:
     if len(frames) > outgoing.comparison.scan.clock.frames_in(1.5):
         return False
     leaving, coming = (_likeness(trace, frames).misfit for trace in (outgoing, incoming))
-    return bool(np.minimum(leaving, coming).max() < 0.3 and np.corrcoef(leaving, coming)[0, 1] < -0.7)
+    return bool(np.minimum(leaving, coming).max() < 0.3 and leaving[0] < coming[0] and leaving[-1] > 2 * coming[-1])
 
 
 def _likeness(trace: Trace, frames: Integers) -> Likeness:
@@ -138,8 +145,8 @@ def _ramp(outgoing: Trace | None, incoming: Trace | None) -> _Ramp | None:
     sides = [(trace, way) for trace, way in ((outgoing, 1), (incoming, -1)) if trace]
     scan = sides[0][0].comparison.scan
     reach = scan.clock.frames_in(LONGEST_BLEND_SECONDS)
-    first = max(outgoing.extent.stop - reach, outgoing.middle) if outgoing else sides[0][0].extent.start - reach
-    last = min(incoming.extent.start + reach, incoming.middle) if incoming else sides[0][0].extent.stop + reach
+    first = max(outgoing.extent.stop - reach, _peak(outgoing)) if outgoing else sides[0][0].extent.start - reach
+    last = min(incoming.extent.start + reach, _peak(incoming)) if incoming else sides[0][0].extent.stop + reach
     frames = np.arange(max(first, scan.frames.start), min(last + 1, scan.frames.stop))
     if len(frames) < 4:
         return None
@@ -161,7 +168,8 @@ def _ramp(outgoing: Trace | None, incoming: Trace | None) -> _Ramp | None:
     if mixed.sum() < 2:
         return None
     around = np.convolve(mixed, np.ones(3), "same") > 0
-    if min(np.abs(errors[best][around]).mean() for _, errors in fits) > 0.14:
+    misses = [np.abs(errors[best][around]).mean() for _, errors in fits]
+    if min(misses) > 0.14 or max(misses) > 0.25:
         return None
     middles = (starts + stops + 1) // 2
     # How far its middle can be out before a source's end is out by more than a frame.
@@ -172,9 +180,19 @@ def _ramp(outgoing: Trace | None, incoming: Trace | None) -> _Ramp | None:
     )
 
 
+def _peak(trace: Trace) -> int:
+    """A frame between its transitions. A short shot may begin to fade at once."""
+    frames = np.r_[trace.middle, spread(trace.core, 12)]
+    gains = _likeness(trace, frames).gain
+    return int(frames[0 if gains[0] > 0.95 * gains.max() else gains.argmax()])
+
+
 def _ramp_fit(likeness: Likeness, shares: Floats) -> tuple[Floats, Floats]:
     """Each ramp's cost, and its errors. Another picture's edges pass for the source's by chance, and more if strong."""
     doubts = 0.03**2 + 0.01 * likeness.misfit * np.square(likeness.contrast / likeness.source_contrast)
-    levels = (shares @ (likeness.gain / doubts) / (np.square(shares) @ (1 / doubts) + 1e-6)).clip(0.85, 2)
-    errors = likeness.gain / levels[:, None] - shares
+    mix = np.stack([shares, 1 - shares], axis=1)
+    normal = (mix / doubts) @ mix.swapaxes(1, 2) + np.diag(_LEVEL_STIFFNESS)
+    levels = np.linalg.solve(normal, (mix @ (likeness.gain / doubts) + _LEVEL_STIFFNESS * (1, 0))[..., None])
+    levels = levels.clip([[0.85], [-0.35]], [[2], [0.35]])
+    errors = (likeness.gain - (levels * mix).sum(axis=1)) / levels[:, 0]
     return np.log1p(np.square(errors) / (2 * doubts)).sum(axis=1), errors

@@ -21,6 +21,7 @@ from segue.sources.scan import Scan
 from segue.sources.spans import Source
 
 _BY_DESCRIPTOR, _BY_PRINT = 96, 12
+_UNMIXED, _BROUGHT_FORWARD = 12, 4
 # Prints are ranked in runs, of which one from each counts.
 _PRINT_RUN = 8
 _BATCH_SCORES = 8_000_000
@@ -52,13 +53,19 @@ class Recalled:
 
     def places(self, view: int, start: float, stop: float) -> list[Place]:
         """Those between two shares of the way down each ranking."""
-        rankings = (best.ranked(view) for best in (self._described, self._printed))
-        rows = [
-            row
-            for ranked, most in zip(rankings, (_BY_DESCRIPTOR, _BY_PRINT), strict=True)
-            for row in ranked[round(start * most) : round(stop * most)]
-        ]
+        rankings = (_mixed(self._described.ranked(view)), _BY_DESCRIPTOR), (self._printed.ranked(view), _BY_PRINT)
+        rows = [row for ranked, most in rankings for row in ranked[round(start * most) : round(stop * most)]]
         return [Place(self._ids[number], range(*frames)) for number, *frames in rows]
+
+
+def _mixed(ranked: list[list[int]]) -> list[list[int]]:
+    """With other sources' best brought forward, or a graded copy's many moments would hide its original."""
+    firsts = np.unique([row[0] for row in ranked], return_index=True)[1]
+    brought = np.sort(firsts[firsts >= _UNMIXED])[:_BROUGHT_FORWARD].tolist()
+    return [
+        ranked[rank]
+        for rank in sorted(range(len(ranked)), key=lambda rank: _UNMIXED - 0.5 if rank in brought else rank)
+    ]
 
 
 class _Best:

@@ -15,7 +15,7 @@ from segue.analysis.letterbox import Crop
 from segue.analysis.networks import Networks
 from segue.analysis.painting import painted_out
 from segue.analysis.record import SIGNATURE_SIZE, Mark, sample_step
-from segue.analysis.signatures import contrast, structure
+from segue.analysis.signatures import contrast, structure, unlikeness
 from segue.arrays import Array, Bytes
 from segue.library.arrayfile import ArrayWriter
 from segue.media.video import Video
@@ -27,6 +27,7 @@ _LUMA_PIXELS = 128 * 72
 _PANE_PIXELS = 320 * 180
 _TINY_SIZE = (64, 36)
 _SAMPLES_A_VIEW = 3
+_ANOTHER_PICTURE = 0.8
 _MOST_VIEWS = 17
 _NO_PICTURE = (Mark.BLANK | Mark.BARS).value
 
@@ -62,7 +63,7 @@ def _described(block: list[Frame], marks: Bytes, networks: Networks) -> dict[str
     samples = {place: frame.sample for place, frame in enumerate(block) if frame.sample}
     overlays = {place: find_overlays(sample.rgb) for place, sample in samples.items()}
     views, pictures, marks = [], [], marks.copy()
-    for run in _runs(list(samples), marks):
+    for run in _runs(block, marks):
         lumas = np.stack([shrink_to_area(samples[place].luma, _PANE_PIXELS) for place in run])
         for piece in np.array_split(np.arange(len(run)), -(-len(run) // _SAMPLES_A_VIEW)):
             places = [run[one] for one in piece]
@@ -84,11 +85,13 @@ def _described(block: list[Frame], marks: Bytes, networks: Networks) -> dict[str
     }
 
 
-def _runs(places: list[int], marks: Bytes) -> list[list[int]]:
-    """Those that show a picture, parted wherever a cut or a blank lies between them."""
-    breaks = np.cumsum((marks & (Mark.CUT.value | _NO_PICTURE)) > 0)
-    shown = [place for place in places if not marks[place] & _NO_PICTURE]
-    return [list(run) for _, run in itertools.groupby(shown, breaks.__getitem__)]
+def _runs(block: list[Frame], marks: Bytes) -> list[list[int]]:
+    """The samples that show a picture, parted wherever there is a cut, a blank or quite another picture."""
+    shown = [place for place, frame in enumerate(block) if frame.sample and not marks[place] & _NO_PICTURE]
+    is_new = (marks & (Mark.CUT.value | _NO_PICTURE)) > 0
+    for before, place in itertools.pairwise(shown):
+        is_new[place] |= unlikeness(block[before].structure, block[place].structure) > _ANOTHER_PICTURE
+    return [list(run) for _, run in itertools.groupby(shown, np.cumsum(is_new).__getitem__)]
 
 
 def _hidden(overlays: Overlays, sample: Sample) -> Bytes:

@@ -13,7 +13,7 @@ from segue.analysis.geometry import Region
 from segue.analysis.record import Mark
 from segue.sources.claims import Claims, Finding
 from segue.sources.comparison import Comparison
-from segue.sources.following import LEAST_FRAMES, Trace, follow, refitted
+from segue.sources.following import LEAST_FRAMES, Trace, follow, refitted, regrown
 from segue.sources.methods import Report
 from segue.sources.originals import finding_of
 from segue.sources.panes import area, find_splits, overlap
@@ -38,7 +38,7 @@ class _Round(NamedTuple):
     """Of the views that are looked for."""
 
 
-_QUICK, _THOROUGH, _GAPS = _Round(0, 1 / 6, 0.4, 0), _Round(1 / 6, 1, 1, 0.8), _Round(0, 1 / 6, 1, 0)
+_QUICK, _THOROUGH, _GAPS = _Round(0, 1 / 6, 0.5, 0), _Round(1 / 6, 1, 1, 0.8), _Round(0, 1 / 6, 1, 0)
 
 
 class _Attempt(NamedTuple):
@@ -144,7 +144,7 @@ class Search:
             if other.media_id != seed.media_id or other.frame not in shot:
                 if misfit > 4 * other.registration.misfit + 0.15:
                     return True
-            elif misfit > 2 * other.registration.misfit + 0.01 or (trace and _doubt(trace) < _QUICK.most_doubt):
+            elif misfit > 2 * other.registration.misfit + 0.01 or (trace and _is_beyond_doubt(trace)):
                 return True
             elif (
                 abs(int(trace.line.at(view.frame) if trace else other.frame) - seed.frame) < 4
@@ -161,7 +161,7 @@ class Search:
             return trace
         wider = refitted(trace, range(max(shot.start, at - reach), min(shot.stop, at + reach)))
         if abs(wider.line.at(frame) - at) <= 1:
-            return wider
+            return regrown(wider, bounds)
         return follow(wider.comparison, frame, int(wider.line.at(frame)), bounds, [wider.line]) or trace
 
     def _fills(self, trace: Trace, part: Region) -> bool:
@@ -201,6 +201,11 @@ class Search:
 
 def _is_same(pane: Region, other: Region) -> bool:
     return max(abs(one - two) for one, two in zip(pane, other, strict=True)) < 0.02
+
+
+def _is_beyond_doubt(trace: Trace) -> bool:
+    """A retime can make a like move elsewhere in the take fit."""
+    return _doubt(trace) < (0.2 if trace.line.step == trace.comparison.normal_step else 0.08)
 
 
 def _doubt(trace: Trace) -> float:

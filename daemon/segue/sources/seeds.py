@@ -18,6 +18,7 @@ from segue.sources.scan import Scan, View
 _FRAMES_A_PLACE, _FEW_PLACES = 12, 30
 _PEAKS_A_SOURCE, _REGISTERED = 3, 6
 _LEAST_GIST_LIKENESS, _GIST_LEAD, _MOST_MISFIT = 0.6, 0.13, 0.4
+_TRIES_OF_THE_BEST, _GOOD_MISFIT = 4, 0.15
 _ASPECT_STEP = 1.04
 
 
@@ -45,8 +46,12 @@ class Seeder:
         """Best first."""
         peaks = itertools.chain(*itertools.starmap(self._peaks, self._by_source(places)))
         best = sorted(peaks, key=lambda peak: -peak.likeness)[:_REGISTERED]
-        seeds = (self._seed(peak) for peak in best if peak.likeness > best[0].likeness - _GIST_LEAD)
-        return sorted(filter(None, seeds), key=lambda seed: seed.registration.misfit)
+        seeds = (
+            self._seed(peak, _TRIES_OF_THE_BEST if peak is best[0] else 1)
+            for peak in best
+            if peak.likeness > best[0].likeness - _GIST_LEAD
+        )
+        return sorted(filter(None, seeds), key=_misfit)
 
     def _by_source(self, places: list[Place]) -> Iterator[tuple[str, float, Integers]]:
         """A place is longer where less changes, so a few frames of each will do. Powers of two make them coincide."""
@@ -74,13 +79,20 @@ class Seeder:
             yield _Peak(scores[row] - 0.03 * rank, media_id, aspect, between)
             scores[np.abs(frames - frames[row]) < second] = 0
 
-    def _seed(self, peak: _Peak) -> Seed | None:
+    def _seed(self, peak: _Peak, tries: int) -> Seed | None:
         """In fast action, only the very frame will do."""
         bank = self._bank(peak.aspect)
         likeness = bank.likeness(self._rushes.gists(peak.media_id, peak.frames))
-        row, column = divmod(int(likeness.argmax()), likeness.shape[1])
-        signature = self._rushes.signatures(peak.media_id, peak.frames[[row]])
-        registration = register(bank.placement(column), self._luma, self._hidden, signature, is_near=False)
-        if not registration or registration.misfit > _MOST_MISFIT:
-            return None
-        return Seed(peak.media_id, int(peak.frames[row]), registration)
+        seeds: list[Seed] = []
+        for _ in range(tries):
+            row, column = divmod(int(likeness.argmax()), likeness.shape[1])
+            signature, likeness[:, column] = self._rushes.signatures(peak.media_id, peak.frames[[row]]), 0
+            if registration := register(bank.placement(column), self._luma, self._hidden, signature, is_near=False):
+                seeds.append(Seed(peak.media_id, int(peak.frames[row]), registration))
+                if registration.misfit < _GOOD_MISFIT:
+                    break
+        return min((seed for seed in seeds if seed.registration.misfit < _MOST_MISFIT), key=_misfit, default=None)
+
+
+def _misfit(seed: Seed) -> float:
+    return seed.registration.misfit

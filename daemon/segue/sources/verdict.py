@@ -34,7 +34,7 @@ class Verdict(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """So much moves, and so alike, that it can be nothing else."""
-        return self.doubt < 0.35 and self.moving_cells > 8
+        return self.doubt < 0.3 and self.moving_cells > 8
 
 
 def judge(comparison: Comparison, core: Integers, fit: Fit) -> Verdict:
@@ -46,21 +46,35 @@ def judge(comparison: Comparison, core: Integers, fit: Fit) -> Verdict:
     shares = np.minimum((left - noise).clip(0) / (ours + theirs + noise), 1)
     (unfollowed, moving_cells), (unexplained, _) = (_where_moving(shares, one, noise) for one in (theirs, ours))
 
-    # One horizon is like any other, so a picture with few edges and no movement has to fit all the better.
-    most_misfit = np.interp(_edge_count(seen), (10, 60), (0.02, 0.12)) + np.interp(moving_cells, (5, 40), (0, 0.2))
+    # Of copies, 99 in 100 leave less than 0.05. One horizon is like any other, so few edges have to fit all the better.
+    # A line that nothing else comes near is right even under a large graphic, or if the picture was squeezed.
+    is_unrivalled = np.interp(fit.margin, (0.5, 1.5), (0, 1)) * min(moving_cells / 30, 1)
+    most_misfit = np.interp(_edge_count(seen), (8, 40), (0.015, 0.07)) + np.interp(moving_cells, (5, 60), (0, 0.04))
+    most_misfit += 0.22 * is_unrivalled
+    squeeze_doubt = _squeeze(comparison, fit, int(core[0])) / 0.08 * (1 - is_unrivalled)
     not_footage = 1 - comparison.rushes.shows_footage(comparison.media_id, fit.line.at(core)).mean()
     # Another take of a move fits a frame early or late about as well, and seldom at normal speed.
-    slack = np.interp(fit.margin, (0, 0.3, 0.6), (0, 0.3, 0.75)) + 0.06 * (fit.line.step == comparison.normal_step)
+    slack = np.interp(fit.margin, (0, 0.3, 0.6), (0, 0.3, 0.75)) + 0.15 * (fit.line.step == comparison.normal_step)
     # If the video follows all that the source does, what else moves in it was laid over it.
     laid_over = np.interp(moving_cells, (20, 60), (0, 0.4))
     movement_doubt = max(unfollowed / (0.07 + 0.5 * slack), unexplained / (0.14 + slack + laid_over))
-    return Verdict(misfit, moving_cells, float(max(misfit / most_misfit, 2 * not_footage)), float(movement_doubt))
+    return Verdict(
+        misfit, moving_cells, float(max(misfit / most_misfit, squeeze_doubt, 2 * not_footage)), float(movement_doubt)
+    )
 
 
 def _where_moving(shares: Floats, variances: Floats, noise: float) -> tuple[float, float]:
     """The share of the movement in those cells that the two sides do not have in common, and how many they are."""
     weights = np.square(variances) / (np.square(variances) + (_MOVING + noise) ** 2)
     return float(shares @ weights / (weights.sum() + 3)), float(weights.sum())
+
+
+def _squeeze(comparison: Comparison, fit: Fit, frame: int) -> float:
+    placement, aspect = (
+        comparison.registration.placement,
+        comparison.rushes.aspect(comparison.media_id, int(fit.line.at(frame))),
+    )
+    return abs(float(np.log(abs(placement.width / placement.height) * comparison.scan.aspect / aspect)))
 
 
 def _edge_count(seen: Seen) -> float:
