@@ -12,12 +12,15 @@ from benchmarks.conform.material import EDITS, Material
 from benchmarks.conform.running import chair_rows, marks_for
 from benchmarks.conform.scoring import COLUMNS
 from benchmarks.conform.temporal_network import Settings, TemporalNetwork
+from benchmarks.conform.variations import WithoutDescriptors, WithSam
 from segue.sources.methods import Method
 from segue.sources.sam.method import Sam
 from segue.sources.tracing import Tracing
 
 METHODS: dict[str, Callable[[], Method]] = {
     "default": Tracing,
+    "default-without-descriptors": WithoutDescriptors,
+    "default-with-sam": WithSam,
     "sam": Sam,
     "sam-without-filter": lambda: Sam(uses_filter=False),
     "sam-without-hrnet": lambda: Sam(uses_hrnet=False),

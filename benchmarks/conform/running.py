@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks.conform.material import Material
 from benchmarks.conform.scoring import Marks
+from benchmarks.conform.variations import WithSam
 from segue.sources.methods import Method
 from segue.sources.sam.events import events_of
 from segue.sources.sam.method import Sam
@@ -24,6 +25,8 @@ def marks_for(method: Method, material: Material, edits: dict[Path, Truth]) -> M
     with tempfile.TemporaryDirectory() as cache:
         for video, truth in edits.items():
             scan, info = material.scan(method, video)
+            if isinstance(method, WithSam):
+                method.spans = Sam().spans(*material.scan(Sam(), video), sources)
             if isinstance(method, Sam):
                 spans = method.spans(scan, info, sources)
                 marks.add(truth, events_of(spans, range(info.frames)), spans)

@@ -5,9 +5,9 @@ import dataclasses
 import numpy as np
 
 from segue.analysis.geometry import WHOLE_PICTURE, Region
-from segue.sources.claims import Finding
 from segue.sources.following import Trace, refitted
 from segue.sources.lines import Line
+from segue.sources.pieces import Piece
 from segue.sources.spans import Event, Span, Status
 
 _LEAST_MARGIN = 0.1
@@ -15,8 +15,8 @@ _MOST_DOUBT = 0.65
 _SNAP = 0.012
 
 
-def event_of(finding: Finding, frames: range, has_sure_ends: bool) -> Event:
-    best = finding.trace
+def event_of(piece: Piece) -> Event:
+    finding, frames, best = piece.finding, piece.frames, piece.finding.trace
     if frames.start < best.extent.start or frames.stop > best.extent.stop:  # ends that lie further out are less sure
         best = dataclasses.replace(best, fit=refitted(dataclasses.replace(best, extent=frames)).fit)
     lines = [(one, one.line) for one in (*finding.copies, *finding.rivals)]
@@ -28,15 +28,23 @@ def event_of(finding: Finding, frames: range, has_sure_ends: bool) -> Event:
     elif best.fit.margin < _margin_needed(best) and best.fit.rival:
         why, lines = "too little changes to tell the very frame", [*lines, (best, best.fit.rival)]
     score = max(1 - best.verdict.doubt / 2, 0) * (0.6 if why else 1)
-    if not why and not has_sure_ends:
+    if not why and not piece.has_sure_ends:
         why = "it is in sync, but an end lies in a transition and may be a few frames out"
     span, alternatives = _span(best, best.line, frames, score), tuple(_span(*one, frames, score) for one in lines)
-    return Event(frames, Status.AMBIGUOUS if why else Status.EXACT, span, alternatives, why, span.pane)
+    return Event(
+        frames,
+        Status.AMBIGUOUS if why else Status.EXACT,
+        span,
+        alternatives,
+        why,
+        span.pane,
+        dissolve_frames=piece.dissolve_frames,
+    )
 
 
 def _margin_needed(trace: Trace) -> float:
     """More for a rougher fit, and for a retime: there are many speeds for chance to choose from."""
-    return _LEAST_MARGIN * (1 + (trace.line.step != trace.comparison.normal_step)) + 4 * trace.verdict.misfit
+    return _LEAST_MARGIN * (1 if trace.is_at_normal_speed else 2) + 4 * trace.verdict.misfit
 
 
 def _span(trace: Trace, line: Line, frames: range, score: float) -> Span:

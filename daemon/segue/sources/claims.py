@@ -18,8 +18,12 @@ class Finding:
     beside: tuple[Region, ...]
     """What else its frame holds, if that is a split screen, largest first."""
 
+    @property
+    def pane(self) -> Region:
+        return self.trace.placement.pane
+
     def is_in(self, pane: Region) -> bool:
-        return overlap(self.trace.placement.pane, pane) > 0.5
+        return overlap(self.pane, pane) > 0.5
 
 
 class Claims:

@@ -2,149 +2,44 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from segue.analysis.geometry import WHOLE_PICTURE, Region
 from segue.analysis.record import Mark
-from segue.sources import joins
 from segue.sources.certainty import event_of
 from segue.sources.claims import Finding
-from segue.sources.joins import End
 from segue.sources.panes import area, overlap
-from segue.sources.scan import Scan
+from segue.sources.pieces import Piece, pieces_of
+from segue.sources.scan import Scan, runs
 from segue.sources.spans import Event, Status
-
-_MOST_AT_ONCE = 32
-
-
-@dataclasses.dataclass
-class _Piece:
-    finding: Finding
-    head: End
-    tail: End | None = None
-    dissolve_frames: int = 0
-
-    @property
-    def start(self) -> int:
-        return self.head.frame
-
-    @property
-    def stop(self) -> int:
-        return self.tail.frame if self.tail else self.finding.trace.extent.stop
-
-    @property
-    def pane(self) -> Region:
-        return self.finding.trace.placement.pane
+from segue.sources.walking import LEAST_FRAMES
 
 
 def events_of(findings: list[Finding], scan: Scan) -> list[Event]:
-    pieces = _joined(_merged(_uncovered(findings)), scan)
-    found = [
-        dataclasses.replace(
-            event_of(
-                piece.finding,
-                range(piece.start, piece.stop),
-                all(end and end.is_sure for end in (piece.head, piece.tail)),
-            ),
-            dissolve_frames=piece.dissolve_frames,
-        )
-        for piece in pieces
-    ]
-    events = _on_tracks(found + _missing_parts(pieces))
-    first_track = [event.frames for event in events if not event.track]
-    edges = [
-        scan.frames.start,
-        *(edge for frames in first_track for edge in (frames.start, frames.stop)),
-        scan.frames.stop,
-    ]
-    gaps = (range(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True) if start < stop)
-    return sorted(
-        [*events, *(_missing(gap, scan) for gap in gaps)], key=lambda event: (event.frames.start, event.track)
-    )
+    pieces = pieces_of(findings, scan.frames)
+    events = _on_tracks([*map(event_of, pieces), *_missing_parts(pieces)])
+    gaps = _between(scan.frames, [event.frames for event in events if not event.track])
+    events += [Event(gap, Status.MISSING, why=_why_missing(gap, scan)) for gap in gaps]
+    return sorted(events, key=lambda event: (event.frames.start, event.track))
 
 
-def _shares_a_pane(first: Finding, second: Finding) -> bool:
-    return overlap(first.trace.placement.pane, second.trace.placement.pane) > 0.5
+def _between(frames: range, taken: list[range]) -> list[range]:
+    is_open = np.ones(len(frames), bool)
+    for some in taken:
+        is_open[max(some.start - frames.start, 0) : max(some.stop - frames.start, 0)] = False
+    return runs(is_open, frames.start)
 
 
-def _uncovered(findings: list[Finding]) -> Iterator[Finding]:
-    """Without any that a better fit has grown over since."""
-    for place, finding in enumerate(findings):
-        own, near = finding.trace, findings[max(place - _MOST_AT_ONCE, 0) : place + _MOST_AT_ONCE]
-        better = [
-            one.trace
-            for one in near
-            if 2 * one.trace.verdict.misfit < own.verdict.misfit and _shares_a_pane(one, finding)
-        ]
-        if np.mean([any(frame in one.extent for one in better) for frame in own.core.tolist()]) < 0.8:
-            yield finding
-
-
-def _merged(findings: Iterable[Finding]) -> list[Finding]:
-    kept: list[Finding] = []
-    for finding in findings:
-        place = next((place for place in range(len(kept))[::-1] if _shares_a_pane(kept[place], finding)), None)
-        if place is not None:
-            before = kept[place]
-            if whole := joins.merged(before.trace, finding.trace):
-                longer = max(before, finding, key=lambda one: len(one.trace.extent))
-                kept[place] = dataclasses.replace(longer, trace=whole)
-                continue
-        kept.append(finding)
-    return kept
-
-
-def _joined(findings: list[Finding], scan: Scan) -> list[_Piece]:
-    pieces: list[_Piece] = []
-    for finding in findings:
-        reaching = [one for one in pieces[-_MOST_AT_ONCE:] if not one.tail or one.stop > finding.trace.extent.start]
-        befores = [one for one in reaching if _shares_a_pane(one.finding, finding)]
-        joined = [joins.join(before.finding.trace, finding.trace) for before in befores]
-        for before, join in zip(befores, joined, strict=True):
-            before.tail = join.outgoing
-        last = max(joined, key=lambda join: join.incoming.frame, default=None)
-        pieces.append(
-            _Piece(
-                finding,
-                last.incoming if last else joins.end_of(finding.trace, -1),
-                None,
-                last.dissolve_frames if last else 0,
-            )
-        )
-    kept: list[_Piece] = []
-    for piece in pieces:
-        tail = piece.tail or joins.end_of(piece.finding.trace, +1)
-        taken = [one.stop for one in kept[-_MOST_AT_ONCE:] if _shares_a_pane(one.finding, piece.finding)]
-        piece.head = piece.head._replace(frame=max([piece.start, scan.frames.start, *taken]))
-        piece.tail = tail._replace(frame=min(tail.frame, scan.frames.stop))
-        kept += [piece] * (piece.stop - piece.start > 1)
-    return kept
-
-
-def _missing_parts(pieces: list[_Piece]) -> list[Event]:
-    missing: list[Event] = []
-    for piece, pane in sorted(
-        ((piece, pane) for piece in pieces for pane in piece.finding.beside), key=lambda one: -area(one[1])
-    ):
-        taken = [(one.start, one.stop) for one in pieces if overlap(one.pane, pane) > 0.5]
-        taken += [(one.frames.start, one.frames.stop) for one in missing if overlap(one.pane, pane) > 0.5]
-        frames = np.arange(piece.start, piece.stop)
-        is_open = np.all([(frames < start) | (frames >= stop) for start, stop in [(0, 0), *taken]], axis=0)
-        for start, stop in (
-            piece.start + np.flatnonzero(np.diff(is_open, prepend=False, append=False)).reshape(-1, 2)
-        ).tolist():
-            if stop - start > 2:
-                missing.append(
-                    Event(
-                        range(start, stop),
-                        Status.MISSING,
-                        why="no source was found for this part of the split screen",
-                        pane=pane,
-                    )
-                )
-    return missing
+def _missing_parts(pieces: list[Piece]) -> Iterator[Event]:
+    """The largest first, since the lines within one may be the scene's."""
+    taken = [(piece.pane, piece.frames) for piece in pieces]
+    parts = [(pane, piece.frames) for piece in pieces for pane in piece.finding.beside]
+    for pane, frames in sorted(parts, key=lambda part: -area(part[0])):
+        for gap in _between(frames, [some for other, some in taken if overlap(other, pane) > 0.5]):
+            if len(gap) >= LEAST_FRAMES:
+                taken.append((pane, gap))
+                yield Event(gap, Status.MISSING, why="no source was found for this part of the split screen", pane=pane)
 
 
 def _on_tracks(events: list[Event]) -> list[Event]:
@@ -158,12 +53,10 @@ def _on_tracks(events: list[Event]) -> list[Event]:
     return placed
 
 
-def _missing(frames: range, scan: Scan) -> Event:
+def _why_missing(frames: range, scan: Scan) -> str:
     marks = scan.marks(np.array(frames))
     if (marks & Mark.BLANK.value).all():
-        why = "it is blank"
-    elif (marks & (Mark.BLANK | Mark.CARD | Mark.BARS).value > 0).mean() > 0.7:
-        why = "it is a title, bars or blank"
-    else:
-        why = "no source was found in the library"
-    return Event(frames, Status.MISSING, why=why, pane=WHOLE_PICTURE)
+        return "it is blank"
+    if (marks & (Mark.BLANK | Mark.CARD | Mark.BARS).value > 0).mean() > 0.7:
+        return "it is a title, bars or blank"
+    return "no source was found in the library"

@@ -4,25 +4,21 @@ import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from segue.analysis.geometry import Region
-from segue.arrays import Array, Floats, Integers
+from segue.arrays import Integers
 from segue.sources.comparison import Comparison
 from segue.sources.fitting import Fit, fit_line, spread
 from segue.sources.lines import Line, rough_lines
 from segue.sources.placement import Placement
 from segue.sources.registration import edges, register
 from segue.sources.verdict import Verdict, judge
+from segue.sources.walking import LEAST_FRAMES, walk
 
 _FIRST_SECONDS, _SEARCH_SECONDS = 0.5, 4
-_MOST_MISFIT = 0.6
-_CORE_FRAMES, _REGISTERED_FRAMES = 48, 4
-_ROUNDS = 5
-_HOPELESS_AT_FIRST, _HOPELESS_LATER = 6, 2.2
-_FIRST_BLOCK, _LONGEST_BLOCK = 24, 384
-_CHOICES = np.array([[0], [-1], [1], [-3], [3]])
-LEAST_FRAMES = 3
+_REGISTERED_FRAMES = 4
+# After each round of fitting and walking.
+_HOPELESS_DOUBTS = (6, 2.2, 2.2, 2.2, 2.2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +43,10 @@ class Trace:
         return self.comparison.registration.placement
 
     @property
+    def is_at_normal_speed(self) -> bool:
+        return self.line.step == self.comparison.normal_step
+
+    @property
     def middle(self) -> int:
         return int(self.core[len(self.core) // 2])
 
@@ -69,45 +69,32 @@ class Trace:
 def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range, guesses: list[Line]) -> Trace | None:
     """From a frame that looks like a source frame, and no further than `bounds`."""
     line, nearby = _first_line(comparison, frame, source_frame, bounds)
-    if len(nearby) < LEAST_FRAMES:
-        return None
-    settled: Trace | None = None
-    reach = comparison.rushes.sources[comparison.media_id].info.clock.frames_in(_SEARCH_SECONDS)
-    is_steady = False
-    for number in range(_ROUNDS):
-        extent, core = _walk(comparison, line, frame, bounds)
-        if len(extent) < LEAST_FRAMES and number:
-            break
-        if len(extent) < LEAST_FRAMES:  # in fast action, a rough line loses the source at once
-            extent, core = range(nearby[0], nearby[-1] + 1), nearby
-        if (
-            settled
-            and is_steady
-            and len(np.setxor1d(core, settled.core)) <= 0.1 * len(core)
-            and extent == settled.extent
-        ):
+    extent, core = walk(comparison, line, frame, bounds)
+    if len(extent) < LEAST_FRAMES:  # in fast action, a rough line loses the source at once
+        extent, core = range(nearby[0], nearby[-1] + 1), nearby
+    trace: Trace | None = None
+    for most_doubt in _HOPELESS_DOUBTS:
+        if len(core) < LEAST_FRAMES:
             break
         comparison = _registered(comparison, line, core)
-        ends = line.at(np.array([extent.start, extent.stop]))
-        within = range(max(ends.min() - reach, 0), min(ends.max() + reach, comparison.source_length))
-        is_placed = len(within) > 8 * reach or (settled and (settled.verdict.is_plain or extent == settled.extent))
-        if not (fit := fit_line(comparison, core, extent, [line, *guesses], range(0) if is_placed else within)):
+        is_placed = trace and (trace.verdict.is_plain or extent == trace.extent)
+        within = range(0) if is_placed else _surroundings(comparison, line, extent)
+        if not (fit := fit_line(comparison, core, extent, [line, *guesses], within)):
             break
         is_steady = np.abs(fit.line.at(core) - line.at(core)).mean() < 0.35
-        line, settled = fit.line, Trace(comparison, extent, core, fit, judge(comparison, core, fit))
-        if settled.verdict.doubt > (_HOPELESS_LATER if number else _HOPELESS_AT_FIRST):
-            break
-    else:
-        return settled and regrown(settled, bounds)
-    return settled
+        line, trace = fit.line, Trace(comparison, extent, core, fit, judge(comparison, core, fit))
+        if trace.verdict.doubt > most_doubt:
+            return trace
+        extent, core = walk(comparison, line, frame, bounds)
+        if is_steady and extent == trace.extent and len(np.setxor1d(core, trace.core)) <= 0.1 * len(core):
+            return trace
+    return trace and regrown(trace, bounds)
 
 
-def regrown(trace: Trace, bounds: range) -> Trace:
+def regrown(trace: Trace, bounds: range) -> Trace | None:
     """As far as its latest line holds."""
-    extent, _ = _walk(trace.comparison, trace.line, trace.middle, bounds)
-    return dataclasses.replace(
-        trace, extent=range(min(extent.start, trace.extent.start), max(extent.stop, trace.extent.stop))
-    )
+    extent, core = walk(trace.comparison, trace.line, trace.middle, bounds)
+    return dataclasses.replace(trace, extent=extent, core=core) if len(extent) >= LEAST_FRAMES else None
 
 
 def refitted(trace: Trace, within: range = range(0)) -> Trace:
@@ -149,69 +136,9 @@ def _registered(comparison: Comparison, line: Line, core: Integers) -> Compariso
     return dataclasses.replace(comparison, registration=registration) if registration else comparison
 
 
-def _walk(comparison: Comparison, line: Line, frame: int, bounds: range) -> tuple[range, Integers]:
-    """The frames around this one that keep to the line, and a core of them."""
-    back, on = (
-        _walk_one_way(comparison, line, range(frame, stop, way))
-        for stop, way in ((bounds.start - 1, -1), (bounds.stop, 1))
-    )
-    extent = range(frame - max(back.shape[1] - 1, 0), frame + on.shape[1])
-    misfits, gains, strays = np.hstack([back[:, :0:-1], on])
-    if len(extent) < LEAST_FRAMES:
-        return extent, np.array(extent)
-    unmixed = np.arange(_mixed_frames(gains, strays), len(extent) - _mixed_frames(gains[::-1], strays[::-1]))
-    if len(unmixed) < LEAST_FRAMES:
-        unmixed = np.sort(np.argsort(misfits)[:LEAST_FRAMES])
-    misfits, gains = misfits[unmixed], gains[unmixed]
-    pure = unmixed[(misfits <= 3 * np.median(misfits) + 0.003) & (gains > 0.5 * np.quantile(gains, 0.9))]
-    return extent, spread(extent.start + (pure if len(pure) >= LEAST_FRAMES else unmixed), _CORE_FRAMES)
-
-
-def _mixed_frames(gains: Floats, strays: Floats) -> int:
-    """How many at the start are the end of a dissolve: another picture dies away in them as the source comes up."""
-    falls = np.r_[strays[:-1] > 1.08 * strays[1:], False]
-    is_mixed = falls | (np.r_[falls[1:], False] & (strays > 4 * strays.min()))
-    count = int(is_mixed.argmin())
-    return count if gains[0] < 0.88 * gains[count] and strays[0] > 4 * strays[count] else 0
-
-
-def _walk_one_way(comparison: Comparison, line: Line, frames: range) -> Floats:
-    """The misfits, gains and unexplained edges of those frames, up to the first that shows something else."""
-    kept: list[Array] = []
-    start, block = 0, _FIRST_BLOCK
-    while start < len(frames):
-        lead = min(start, 4)
-        some = np.array(frames[start - lead : start + block + 4])
-        choices = line.at(some) + _CHOICES * max(round(abs(line.step) / 2), 1)
-        likeness = comparison.likeness(comparison.seen(some), choices)
-        misfits = likeness.misfit[:3].min(axis=0)
-        is_lost = (misfits > _MOST_MISFIT) | (likeness.misfit[0] == 1)
-        stops = is_lost | _jumps(misfits, likeness.residue) | _drifts(misfits, likeness.misfit[3:].min(axis=0))
-        stops[0] = is_lost[0]
-        count = min(int(np.append(stops[lead:], True).argmax()), block)
-        kept.append(
-            np.stack([misfits, likeness.gain[0], misfits * np.square(likeness.contrast)])[:, lead : lead + count]
-        )
-        if count < block:
-            break
-        start, block = start + block, min(2 * block, _LONGEST_BLOCK)
-    return np.hstack(kept)
-
-
-def _jumps(misfits: Floats, residue: Floats) -> Array:
-    """Where the video changes and the source does not, for good: a cut, even to the same set-up."""
-    changes = np.r_[0, np.square(np.diff(residue, axis=0)).sum(axis=1)]
-    around = sliding_window_view(np.pad(misfits, (3, 2), "edge"), 6)
-    before, after = around[:, :3], around[:, 3:]
-    is_sudden = changes > 3 * np.minimum(np.r_[0, changes[:-1]], np.r_[changes[1:], 0]) + 5e-4
-    (better, worse), (coming_better, coming_worse) = ((one.min(axis=1), one.max(axis=1)) for one in (before, after))
-    worsens = (coming_better > 1.5 * worse + 0.001) & (coming_better - worse > 0.4 * changes)
-    # The walk may have begun on the wrong side of the cut.
-    betters = (better > 8 * coming_worse + 0.02) & (better - coming_worse > 0.4 * changes)
-    return is_sudden & (worsens | betters)
-
-
-def _drifts(misfits: Floats, further: Floats) -> Array:
-    """Where frames off the line begin to fit better than those on it, as when the speed changes."""
-    is_off = misfits > 1.5 * further + 0.002
-    return is_off & np.r_[is_off[1:], False] & np.r_[is_off, False, False][2:]
+def _surroundings(comparison: Comparison, line: Line, extent: range) -> range:
+    """Source frames in which a better line may lie. A long run cannot be in the wrong place."""
+    reach = comparison.rushes.sources[comparison.media_id].info.clock.frames_in(_SEARCH_SECONDS)
+    ends = line.at(np.array([extent.start, extent.stop]))
+    within = range(max(ends.min() - reach, 0), min(ends.max() + reach, comparison.source_length))
+    return within if len(within) < 8 * reach else range(0)

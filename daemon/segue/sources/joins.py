@@ -116,8 +116,16 @@ def end_of(trace: Trace, way: int) -> End:
     if not (ramp := _ramp(trace, None) if way > 0 else _ramp(None, trace)):
         return End(edge, Kind.UNCLEAR, is_sure=False)
     if _leaves_nothing(trace, ramp.stop - 1 if way > 0 else ramp.start + 1):
-        return End(ramp.stop if way > 0 else ramp.start + 1, Kind.DIP)
+        return End(_bottom_of_dip(trace, ramp, way), Kind.DIP)
     return End(ramp.middle, Kind.DISSOLVE, ramp.is_sure)
+
+
+def _bottom_of_dip(trace: Trace, ramp: _Ramp, way: int) -> int:
+    """A fade that is eased, or clipped by a grade, shows for a little longer than a straight one."""
+    scanned, beyond = trace.comparison.scan.frames, (ramp.stop if way > 0 else ramp.start) + way * np.arange(6)
+    faint = _likeness(trace, beyond.clip(scanned.start, scanned.stop - 1))
+    shows = (faint.gain > 0.5 / (ramp.stop - ramp.start)) & (faint.misfit < 0.7)
+    return int(beyond[shows.argmin()]) + (way < 0)
 
 
 def _leaves_nothing(trace: Trace, frame: int) -> bool:
@@ -137,7 +145,7 @@ def _is_shared(outgoing: Trace, incoming: Trace, frames: Integers) -> bool:
 
 
 def _likeness(trace: Trace, frames: Integers) -> Likeness:
-    return trace.comparison.likeness(trace.comparison.seen(frames), trace.line.at(frames))
+    return trace.comparison.along(trace.line, frames)
 
 
 def _ramp(outgoing: Trace | None, incoming: Trace | None) -> _Ramp | None:

@@ -82,6 +82,10 @@ def overlap(first: Region, second: Region) -> float:
     return max(width, 0) * max(height, 0) / max(min(area(first), area(second)), 1e-6)
 
 
+def are_one(first: Region, second: Region) -> bool:
+    return max(abs(one - other) for one, other in zip(first, second, strict=True)) < 0.02
+
+
 def area(region: Region) -> float:
     return (region.right - region.left) * (region.bottom - region.top)
 

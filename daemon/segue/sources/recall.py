@@ -5,7 +5,7 @@ This is the only step that looks at every source, and it reads a few hundred byt
 
 import contextlib
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +16,9 @@ from segue.analysis.record import SIGNATURE_SIZE, sample_step
 from segue.arrays import Array, Floats
 from segue.library.arrayfile import CHUNK_ROWS, ArrayReader
 from segue.sources.gists import prints
+from segue.sources.methods import Report
 from segue.sources.panes import part_of
-from segue.sources.scan import Scan
+from segue.sources.scan import Scan, View
 from segue.sources.spans import Source
 
 _BY_DESCRIPTOR, _BY_PRINT = 96, 12
@@ -25,7 +26,7 @@ _UNMIXED, _BROUGHT_FORWARD = 12, 4
 # Prints are ranked in runs, of which one from each counts.
 _PRINT_RUN = 8
 _BATCH_SCORES = 8_000_000
-_EDITION = "prints-2"
+_EDITION = "prints-1"
 
 
 class Place(NamedTuple):
@@ -40,21 +41,33 @@ class _Rows(NamedTuple):
     ranges: Array
 
 
+Recall = Callable[[View, float, float], list[Place]]
+"""Gives a view's places that lie between two shares of the way down a ranking."""
+
+
 class Recalled:
-    def __init__(self, scan: Scan, sources: list[Source], cache: Path) -> None:
+    def __init__(self, scan: Scan, sources: list[Source], cache: Path, report: Report) -> None:
         self._ids = [source.media_id for source in sources]
-        pictures = [part_of(scan.lumas(np.array([view.frame]))[0], view.pane) for view in scan.views]
+        pictures = (part_of(scan.lumas(np.array([view.frame]))[0], view.pane) for view in scan.views)
         signatures = np.stack([shrink(picture, SIGNATURE_SIZE) for picture in pictures])
         self._described = _Best(scan.embeddings[None], _BY_DESCRIPTOR)
         self._printed = _Best(np.stack([prints(signatures), prints(signatures[..., ::-1])]), _BY_PRINT)
         for number, source in enumerate(sources):
             for best, rows in zip((self._described, self._printed), _kept_rows(source, cache), strict=True):
                 best.add(number, rows)
+            report(number / len(sources))
 
-    def places(self, view: int, start: float, stop: float) -> list[Place]:
-        """Those between two shares of the way down each ranking."""
-        rankings = (_mixed(self._described.ranked(view)), _BY_DESCRIPTOR), (self._printed.ranked(view), _BY_PRINT)
-        rows = [row for ranked, most in rankings for row in ranked[round(start * most) : round(stop * most)]]
+    def places(self, view: View, start: float, stop: float) -> list[Place]:
+        return self.by_descriptor(view, start, stop) + self.by_print(view, start, stop)
+
+    def by_descriptor(self, view: View, start: float, stop: float) -> list[Place]:
+        ranked = _mixed(self._described.ranked(view.number))
+        return self._placed(ranked[round(start * _BY_DESCRIPTOR) : round(stop * _BY_DESCRIPTOR)])
+
+    def by_print(self, view: View, start: float, stop: float) -> list[Place]:
+        return self._placed(self._printed.ranked(view.number)[round(start * _BY_PRINT) : round(stop * _BY_PRINT)])
+
+    def _placed(self, rows: list[list[int]]) -> list[Place]:
         return [Place(self._ids[number], range(*frames)) for number, *frames in rows]
 
 

@@ -9,7 +9,7 @@ from segue.media.info import MediaInfo
 from segue.media.video import Video
 from segue.sources.events import events_of
 from segue.sources.methods import Report
-from segue.sources.recall import Recalled
+from segue.sources.recall import Recall, Recalled
 from segue.sources.rushes import Rushes
 from segue.sources.scan import Scan
 from segue.sources.search import Search
@@ -17,6 +17,8 @@ from segue.sources.spans import Event, Source
 
 if TYPE_CHECKING:
     from segue.analysis.networks import Networks
+
+_RECALL_SHARE = 0.1
 
 
 class Tracing:
@@ -35,4 +37,10 @@ class Tracing:
             scanned = Scan(record, info)
             if not scanned.views:
                 return events_of([], scanned)
-            return events_of(Search(scanned, rushes, Recalled(scanned, sources, cache)).run(report), scanned)
+            recalled = Recalled(scanned, sources, cache, lambda share: report(_RECALL_SHARE * share))
+            search = Search(scanned, rushes, self.recall_from(recalled))
+            return events_of(search.run(lambda share: report(_RECALL_SHARE + (1 - _RECALL_SHARE) * share)), scanned)
+
+    def recall_from(self, recalled: Recalled) -> Recall:
+        """The benchmark varies this."""
+        return recalled.places
