@@ -9,12 +9,11 @@ from numpy.random import Generator
 
 from segue.analysis.record import MAKERS, sample_step
 from segue.analysis.sound import BANDS, ROWS_PER_SECOND
-from segue.arrays import Array
+from segue.arrays import Array, unit_rows
 from segue.library.arrayfile import ArrayWriter
 from segue.library.catalogue import Library, Media
 from segue.library.places import Place
 from segue.matching.clip import Clip
-from segue.matching.kind import unit_rows
 from segue.media.identity import Stamp
 from segue.media.info import MediaInfo
 from segue.media.timecode import Clock

@@ -24,7 +24,7 @@ from segue.analysis.paper.sampling import FLOW_STEP
 from segue.arrays import Array, Bytes
 from segue.cli.client import Client, connect, stop_daemon
 from segue.home import Home
-from segue.matching.methods import instance_iou
+from segue.matching.overlap import instance_iou
 from segue.media.scan import list_media
 from segue.media.video import Video
 from segue.service.previews import at_height, centred

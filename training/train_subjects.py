@@ -15,9 +15,8 @@ from transformers import SiglipVisionModel
 from segue.analysis.device import Device, best_device
 from segue.analysis.networks import Networks
 from segue.analysis.subjects import SUBJECTS_FILE
-from segue.arrays import Bytes, Floats
+from segue.arrays import Bytes, Floats, unit_rows
 from segue.home import Home
-from segue.matching.kind import unit_rows
 from training.photos import load_split
 
 TEACHER = "google/siglip-base-patch16-224"

@@ -18,9 +18,9 @@ from segue.analysis.networks import Networks
 from segue.analysis.paper import flow
 from segue.analysis.paper.sampling import FLOW_STEP
 from segue.analysis.record import MAKERS
-from segue.arrays import Array, Bytes
+from segue.arrays import Array, Bytes, cosines
 from segue.home import Home
-from segue.matching.methods import METHODS, instance_iou
+from segue.matching.overlap import instance_iou
 
 KINDS = ("framing", "motion", "action")
 _FLOW_SIZE = (256, 144)
@@ -50,7 +50,7 @@ def rankings(case_set: CaseSet, folder: Path) -> Iterator[list[str]]:
 
 
 def cosine(one: Array, other: Array) -> float:
-    return float(METHODS["h4"].scores(one.reshape(1, -1), other.reshape(1, -1))[0])
+    return float(cosines(one.ravel(), other.ravel()))
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""Names for the NumPy array types that pass between packages."""
+"""Names for the NumPy array types that pass between packages, and the measures of likeness that they share."""
 
 from typing import Any
 
@@ -10,3 +10,13 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
+
+
+def unit_rows(rows: Array) -> Floats:
+    floats = rows.astype(np.float32)
+    return floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), np.float32(1e-9))
+
+
+def cosines(first: Array, second: Array) -> Floats:
+    """Row by row."""
+    return np.vecdot(unit_rows(first), unit_rows(second))

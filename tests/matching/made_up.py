@@ -8,11 +8,12 @@ import numpy as np
 from segue.analysis.palettes import palette_of
 from segue.analysis.pose import LAYOUT_SHAPE
 from segue.analysis.record import pack_flow
+from segue.arrays import unit_rows
 from segue.library.catalogue import Media
 from segue.matching.clip import Clip, Point, Side
 from segue.matching.corpus import Corpus
 from segue.matching.find import Search
-from segue.matching.kind import product, unit_rows
+from segue.matching.kind import product
 from segue.matching.match import Query
 from segue.matching.reel import Reel
 from segue.matching.scope import Scope

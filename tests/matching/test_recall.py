@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from segue.analysis.geometry import Reframing
+from segue.arrays import unit_rows
 from segue.errors import NotFoundError
 from segue.matching import pairs, recall
 from segue.matching.exact import Refiner
-from segue.matching.kind import unit_rows
 from segue.matching.kinds import KINDS, kinds_named
 from segue.matching.match import Wish
 from segue.matching.recall import CueIndex

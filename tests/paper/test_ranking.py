@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from segue.analysis.paper import sampling
 from segue.analysis.paper.catalogue import ENCODERS
 from segue.library.shot_store import ShotStore
-from segue.matching.methods import METHODS, Method, instance_iou
+from segue.matching.methods import METHODS, Method
+from segue.matching.overlap import instance_iou
 from segue.matching.shot_pairs import best_pairs, duplicates
 from segue.media.timecode import Clock
 

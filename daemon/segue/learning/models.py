@@ -9,7 +9,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from segue.arrays import Array, Floats
+from segue.arrays import Array, Floats, cosines
 from segue.errors import ModelError
 from segue.learning.logistic import chance
 
@@ -100,8 +100,3 @@ def standardised(rows: Floats, arrays: dict[str, Array]) -> Floats:
 def layer_arrays(weights: list[Floats], biases: list[Floats]) -> dict[str, Array]:
     named = {"weight": weights, "bias": biases}
     return {f"{name}{layer}": one.astype(np.float32) for name, some in named.items() for layer, one in enumerate(some)}
-
-
-def cosines(first: Floats, second: Floats) -> Floats:
-    lengths = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
-    return (first * second).sum(axis=1) / np.maximum(lengths, 1e-12)

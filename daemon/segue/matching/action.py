@@ -3,9 +3,9 @@
 import numpy as np
 
 from segue.analysis.record import sample_step
-from segue.arrays import Array, Floats, Integers
+from segue.arrays import Array, Floats, Integers, unit_rows
 from segue.matching.canvas import centres_and_sizes, coverage, place_in_words, resampled
-from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
+from segue.matching.kind import Cues, Parts, at_least, nearness, ratio
 from segue.matching.moving import (
     MovingKind,
     course_part,

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from segue.analysis.record import Record
-from segue.arrays import Flags, Floats, Integers
+from segue.arrays import Flags, Floats, Integers, unit_rows
 from segue.library.catalogue import Media
 from segue.matching.clip import Clip, Point, Side
 from segue.matching.column import Column
 from segue.matching.cue_store import CueStore
-from segue.matching.kind import Kind, unit_rows
+from segue.matching.kind import Kind
 from segue.matching.kinds import KINDS
 from segue.matching.recall import CueIndex
 from segue.matching.reel import Reel

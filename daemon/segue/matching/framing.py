@@ -16,9 +16,10 @@ from segue.analysis.pose import (
     RIGHT_EAR,
     SEEN,
 )
-from segue.arrays import Array, Flags, Floats
+from segue.arrays import Array, Flags, Floats, unit_rows
 from segue.matching.canvas import Placed, centres_and_sizes, coverage, place_in_words
-from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
+from segue.matching.kind import Cues, Parts, at_least, nearness, ratio
+from segue.matching.overlap import iou
 from segue.matching.still import StillKind
 
 CANVAS = ROWS, COLUMNS = 40, 96
@@ -75,7 +76,10 @@ class Framing(StillKind):
         return Cues(np.flatnonzero(anyone)[cues.positions], cues.vectors, cues.details)
 
     def parts(self, query: Array, others: Array) -> Parts:
-        """`silhouettes` is the IoU of everyone together. Times `people`, for casts of one size, it is Instance IoU."""
+        """`silhouettes` is the IoU of everyone together, and `people` what is left of it when they are paired.
+
+        Unlike `instance_iou`, it pairs at most three, and by the area that they share, so a whole batch is one step.
+        """
         first, whole = _people(query), _people(others)
         second = whole & _bits(coverage(query["window"], CANVAS) > 0)[:, None]
         second[_areas(second) < _areas(whole) / 3] = 0  # someone who is mostly outside the query's frame or region
@@ -89,7 +93,7 @@ class Framing(StillKind):
         by_person = _likeness(query, theirs, np.sqrt(first_areas) / ROWS)
         same_cast = np.where(_cast(first_areas) == _cast(second_areas), 1, 0.25)
         return {
-            "silhouettes": overlap / np.maximum(first_areas.sum(axis=1) + second_areas.sum(axis=1) - overlap, 1),
+            "silhouettes": iou(overlap, first_areas.sum(axis=1), second_areas.sum(axis=1)),
             "people": same_cast * pairings.max(axis=1) / np.maximum(overlap, 1),
             **{name: (part * weights).sum(axis=1) for name, part in by_person.items()},
         }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segue.arrays import Array, Flags, Floats, Integers
+from segue.arrays import Array, Flags, Floats, Integers, unit_rows
 from segue.matching.clip import Side
 from segue.matching.reel import Reel
 
@@ -81,11 +81,6 @@ class Kind(ABC):
         for name, rows in fields.items():
             details[name] = rows[seen]
         return Cues(np.flatnonzero(seen), unit_rows(vectors[seen]), details)
-
-
-def unit_rows(rows: Array) -> Floats:
-    floats = rows.astype(np.float32)
-    return floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), np.float32(1e-9))
 
 
 def product(parts: Parts) -> Floats:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from segue.arrays import Array, Floats
+from segue.arrays import Array, Floats, unit_rows
 from segue.matching.canvas import Placed, coverage, overlap, resampled
-from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
+from segue.matching.kind import Cues, Parts, at_least, nearness, ratio
 from segue.matching.still import StillKind
 
 CANVAS = ROWS, COLUMNS = 10, 24

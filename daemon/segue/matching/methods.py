@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.analysis.paper.catalogue import ENCODERS, parts_of
-from segue.arrays import Array, Bytes, Flags, Floats, Integers
-from segue.matching.kind import unit_rows
+from segue.arrays import Array, Flags, Floats, Integers, cosines, unit_rows
+from segue.matching.overlap import instance_iou, iou
 from segue.matching.recall import VectorIndex
 
 _SCORED_AT_ONCE = 4096
@@ -75,7 +75,7 @@ class CosineMethod(Method):
         self.name, self.representation, self.meaning, self.nothing_here = name, representation, meaning, nothing_here
 
     def scores(self, outgoing: Array, incoming: Array) -> Floats:
-        return np.vecdot(unit_rows(outgoing), unit_rows(incoming))
+        return cosines(outgoing, incoming)
 
     def shortlists(self, outgoing: Array, incoming: Array, top: int) -> Iterator[Shortlist]:
         if len(incoming) < len(outgoing):
@@ -87,9 +87,9 @@ class CosineMethod(Method):
         if len(outgoing) > 1:
             index.partition_if_large()
         for start in range(0, len(outgoing), _SHOTS_AT_ONCE):
-            rows, cosines = zip(*index.nearest(unit_rows(outgoing[start : start + _SHOTS_AT_ONCE]), top), strict=True)
+            rows, likeness = zip(*index.nearest(unit_rows(outgoing[start : start + _SHOTS_AT_ONCE]), top), strict=True)
             first = np.repeat(start + np.arange(len(rows)), list(map(len, rows)))
-            yield Shortlist(first, np.concatenate(rows), np.concatenate(cosines), start / len(outgoing))
+            yield Shortlist(first, np.concatenate(rows), np.concatenate(likeness), start / len(outgoing))
 
 
 class FaceCount(Method):
@@ -112,15 +112,14 @@ class UnionIou(Method):
 
     def scores(self, outgoing: Array, incoming: Array) -> Floats:
         first, second = outgoing > 0, incoming > 0
-        return ((first & second).sum(axis=1) / np.maximum((first | second).sum(axis=1), 1)).astype(np.float32)
+        return iou((first & second).sum(axis=1), first.sum(axis=1), second.sum(axis=1)).astype(np.float32)
 
     def _ceilings(self, outgoing: Array, incoming: Array) -> Floats:
         """The same scores, as a product of matrices."""
         first, blocks = (outgoing > 0).astype(np.float32), []
         for start in range(0, len(incoming), _SCORED_AT_ONCE):
             second = (incoming[start : start + _SCORED_AT_ONCE] > 0).astype(np.float32)
-            shared = first @ second.T
-            blocks.append(shared / np.maximum(first.sum(axis=1)[:, None] + second.sum(axis=1) - shared, 1))
+            blocks.append(iou(first @ second.T, first.sum(axis=1)[:, None], second.sum(axis=1)))
         return np.hstack(blocks)
 
 
@@ -131,18 +130,6 @@ class InstanceIou(UnionIou):
 
     def scores(self, outgoing: Array, incoming: Array) -> Floats:
         return np.array(list(map(instance_iou, outgoing, incoming)), np.float32)
-
-
-def instance_iou(one: Bytes, other: Bytes) -> float:
-    """The paper's equation 4, of two maps with a number for each person. People are paired by their own IoUs."""
-    from scipy.optimize import linear_sum_assignment  # it would add to every daemon's start
-
-    shape = (int(one.max()) + 1, int(other.max()) + 1)
-    cells = np.ravel_multi_index((one.ravel(), other.ravel()), shape)
-    table = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
-    shared, unions = table[1:, 1:], (table.sum(axis=1)[:, None] + table.sum(axis=0) - table)[1:, 1:]
-    pairs = linear_sum_assignment(shared / np.maximum(unions, 1), maximize=True)
-    return float(shared[pairs].sum() / max(one.size - table[0, 0], 1))
 
 
 def has_something(rows: Array) -> Flags:

@@ -6,9 +6,9 @@ from abc import abstractmethod
 import numpy as np
 
 from segue.analysis.record import sample_step
-from segue.arrays import Array, Floats, Integers
+from segue.arrays import Array, Floats, Integers, unit_rows
 from segue.matching.clip import Side
-from segue.matching.kind import Cues, Kind, at_least, nearness, unit_rows
+from segue.matching.kind import Cues, Kind, at_least, nearness
 from segue.matching.reel import Reel
 
 _SECONDS = 0.5

@@ -6,8 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from segue.analysis.record import SIGNATURE_SIZE, Record
-from segue.arrays import Array, Bytes, Floats
-from segue.matching.kind import unit_rows
+from segue.arrays import Array, Bytes, Floats, unit_rows
 
 _BLOCK_FRAMES = 4096
 _SHORTLIST = 64

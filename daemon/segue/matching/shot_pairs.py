@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segue.arrays import Array, Flags, Floats, Integers
+from segue.analysis.paper.sampling import centre_frame
+from segue.arrays import Array, Flags, Floats, Integers, unit_rows
 from segue.matching.clip import Point
-from segue.matching.kind import unit_rows
 from segue.matching.match import Match
 from segue.matching.methods import Method
 
@@ -29,8 +29,7 @@ class ShotMatch(Match):
 
 
 def centre_of(point: Point) -> Point:
-    shot = point.clip.shot_around(point.frame)
-    return Point(point.clip, shot[len(shot) // 2])
+    return Point(point.clip, centre_frame(point.clip.shot_around(point.frame)))
 
 
 def duplicates(embeddings: Floats, report: Report) -> Flags:

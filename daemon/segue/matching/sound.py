@@ -6,9 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from segue.analysis.sound import BAND_HERTZ, BANDS, DECIBELS_PER_STEP, LOWEST_DECIBELS, ROWS_PER_SECOND
-from segue.arrays import Array, Bytes, Flags, Floats, Integers
+from segue.arrays import Array, Bytes, Flags, Floats, Integers, unit_rows
 from segue.matching.clip import Side
-from segue.matching.kind import Cues, Kind, Parts, at_least, nearness, unit_rows
+from segue.matching.kind import Cues, Kind, Parts, at_least, nearness
 from segue.matching.reel import Reel
 
 # Lengths of time are in rows.

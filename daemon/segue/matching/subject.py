@@ -3,9 +3,9 @@
 import numpy as np
 
 from segue.analysis.subjects import SUBJECT_WIDTH, subjects_of
-from segue.arrays import Array, Flags, Floats
+from segue.arrays import Array, Flags, Floats, unit_rows
 from segue.matching.canvas import Placed, place_in_words
-from segue.matching.kind import Cues, Parts, at_least, nearness, ratio, unit_rows
+from segue.matching.kind import Cues, Parts, at_least, nearness, ratio
 from segue.matching.still import StillKind
 
 # Cosines, and their worth.

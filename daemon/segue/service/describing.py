@@ -20,8 +20,8 @@ from segue.analysis.paper.catalogue import MASK_SIZE, REPRESENTATIONS
 from segue.analysis.paper.shots import ShotReader
 from segue.analysis.record import MASK_RCNN
 from segue.arrays import Array, Bytes
-from segue.errors import MediaError, ModelError
-from segue.service.jobs import Describe, Report
+from segue.errors import ModelError
+from segue.service.jobs import Describe, Report, unconvertible
 
 _REPORT_SECONDS = 0.2
 
@@ -108,7 +108,7 @@ def _computing(cores: int) -> Iterator[None]:
     try:
         yield
     except av.FFmpegError as error:
-        raise MediaError(f"unsupported: its picture cannot be converted ({error.strerror}). Index a proxy") from error
+        raise unconvertible(error.strerror) from error
     except torch.OutOfMemoryError as error:
         raise ModelError("The GPU has no memory left for this method. Close a program, and try again.") from error
     finally:

@@ -45,6 +45,10 @@ def unwritable(draft: Path, error: OSError) -> SegueError:
     return SegueError(f"The library cannot be written to ({error.strerror}). Free some space beside {draft.parent}.")
 
 
+def unconvertible(reason: str | None) -> MediaError:
+    return MediaError(f"unsupported: its picture cannot be converted ({reason}). Index a proxy")
+
+
 def unforeseen(error: BaseException, log: str) -> MediaError:
     return PassingError(f"failed: {type(error).__name__}: {str(error).partition(chr(10))[0]}. {log} has the details")
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.analysis.paper.catalogue import ENCODERS, Representation, parts_of
+from segue.analysis.paper.sampling import centre_frame
 from segue.arrays import Array, Floats
 from segue.errors import MediaError, WrongCallError
 from segue.matching.clip import Clip, Point
@@ -134,7 +135,7 @@ class Describer:
         shots = tuple(range(*clip.shot_edges[shot : shot + 2].tolist()) for shot in batch.shots)
         if not shelf.locate(clip.media.id) or not (footage := Results(shelf).footage(Point(clip, shots[0][0]))).path:
             raise MediaError(_OFFLINE)
-        moments = clip.moments_near(np.array([shot[len(shot) // 2] for shot in shots])).tolist()
+        moments = clip.moments_near(np.array(list(map(centre_frame, shots)))).tolist()
         with shelf.arrays(clip.media.id) as record:
             crops = tuple(record.rows("crops", one, one + 1)[0].tolist() if one >= 0 else [0.0, 0.0] for one in moments)
         return Describe(batch.representation.name, batch.maker, footage, clip.media.info.clock, shots, crops)

@@ -18,7 +18,7 @@ import av
 import cv2
 
 from segue.analysis.frames import still_signatures
-from segue.errors import MediaError, SegueError, unreadable
+from segue.errors import SegueError, unreadable
 from segue.library.arrayfile import ArrayWriter
 from segue.library.label import Label
 from segue.media import probe
@@ -194,7 +194,7 @@ def _decoding_into(arrays: Path) -> Iterator[None]:
     try:
         yield
     except av.FFmpegError as error:
-        raise MediaError(f"unsupported: its picture cannot be converted ({error.strerror}). Index a proxy") from error
+        raise jobs.unconvertible(error.strerror) from error
     except OSError as error:
         raise jobs.unwritable(arrays, error) from error
 

@@ -16,8 +16,12 @@ Sampling = Callable[[int, Clock], Integers]
 """Takes the shot's length in frames."""
 
 
+def centre_frame(shot: range) -> int:
+    return shot[len(shot) // 2]
+
+
 def centre(length: int, _: Clock) -> Integers:
-    return np.array([length // 2])
+    return np.array([centre_frame(range(length))])
 
 
 def every_fourth(length: int, _: Clock) -> Integers:

@@ -12,10 +12,11 @@ from pathlib import Path
 from google.protobuf.struct_pb2 import NULL_VALUE, Value
 
 from segue.analysis.paper.catalogue import ENCODERS
+from segue.arrays import cosines
 from segue.errors import OutOfRangeError, SegueError, WrongCallError
 from segue.learning.evaluation import TABLE_1, Row
 from segue.learning.examples import Examples, Split
-from segue.learning.models import AGGREGATIONS, CLASSIFIERS, Model, Trained, cosines
+from segue.learning.models import AGGREGATIONS, CLASSIFIERS, Model, Trained
 from segue.learning.netflix import TASKS
 from segue.learning.protocol import Figures, measure
 from segue.seal import sealed, write_whole
