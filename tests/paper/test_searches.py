@@ -97,6 +97,12 @@ def test_h4_matches_the_same_pan_and_drops_another_take(daemon, rushes, tmp_path
     assert pair_names(without)[0] == ["astronaut", "rooftop"]
 
 
+def test_the_order_of_naming_files_changes_no_pair(daemon, rushes):
+    files = sorted(rushes.iterdir())
+    forward, backward = (daemon.json("pairs", *some, "--method", "h4")["pairs"] for some in (files, files[::-1]))
+    assert forward == backward != []
+
+
 def test_h1_matches_the_count_of_faces(daemon, rushes):
     matches = daemon.json("find", rushes / "face.mp4", "--method", "h1", "--in", rushes)["matches"]
     assert "astronaut" in names(matches)

@@ -7,12 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.analysis.paper.catalogue import ENCODERS, parts_of
-from segue.arrays import Array, Flags, Floats, Integers, cosines, unit_rows
+from segue.arrays import Array, Floats, Integers, cosines, unit_rows
 from segue.matching.overlap import instance_iou, iou
 from segue.matching.recall import VectorIndex
 
 _SCORED_AT_ONCE = 4096
 _SHOTS_AT_ONCE = 256
+_LACKS = {
+    "faces": "No face shows in this shot's centre frame",
+    "mask-rcnn": "Nobody is in this shot's centre frame",
+    "yamnet": "This shot has no sound",
+    **dict.fromkeys(("farneback", "raft"), "Nothing moves in this shot"),
+}
 
 
 class Shortlist(NamedTuple):
@@ -33,9 +39,12 @@ class Method(ABC):
     meaning: str
     """What its score is, for `why`."""
     most_pairs: int = 2_500_000
-    nothing_here = ""
-    """Why a shot whose row is all zeros has no matches."""
     _ceilings_at_once = _SCORED_AT_ONCE
+
+    @property
+    def nothing_here(self) -> str:
+        """Why a shot whose row is all zeros has no matches."""
+        return f"{_LACKS.get(self.representation, 'It sees nothing in this shot')}. Try another shot or another method."
 
     @abstractmethod
     def scores(self, outgoing: Array, incoming: Array) -> Floats:
@@ -71,8 +80,8 @@ class CosineMethod(Method):
 
     most_pairs = 2**63
 
-    def __init__(self, name: str, representation: str, meaning: str, nothing_here: str = "") -> None:
-        self.name, self.representation, self.meaning, self.nothing_here = name, representation, meaning, nothing_here
+    def __init__(self, name: str, representation: str, meaning: str) -> None:
+        self.name, self.representation, self.meaning = name, representation, meaning
 
     def scores(self, outgoing: Array, incoming: Array) -> Floats:
         return cosines(outgoing, incoming)
@@ -95,7 +104,6 @@ class CosineMethod(Method):
 class FaceCount(Method):
     name, representation, meaning = "h1", "faces", "the same number of faces"
     most_pairs = 50_000_000
-    nothing_here = "No face shows in this shot's centre frame. Try another shot or another method."
 
     def scores(self, outgoing: Array, incoming: Array) -> Floats:
         return (outgoing == incoming)[:, 0].astype(np.float32)
@@ -107,7 +115,6 @@ class FaceCount(Method):
 class UnionIou(Method):
     name, representation, meaning = "h2", "mask-rcnn", "IoU of everyone in the centre frames"
     most_pairs = 50_000_000
-    nothing_here = "Nobody is in this shot's centre frame. Try another shot or another method."
     _ceilings_at_once = 1_000_000
 
     def scores(self, outgoing: Array, incoming: Array) -> Floats:
@@ -132,22 +139,16 @@ class InstanceIou(UnionIou):
         return np.array(list(map(instance_iou, outgoing, incoming)), np.float32)
 
 
-def has_something(rows: Array) -> Flags:
-    return np.asarray(rows.any(axis=1))
-
-
-_STILL = "Nothing moves in this shot. Try another shot or another method."
-_SILENT = "This shot has no sound. Try another shot or another method."
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
         FaceCount(),
         UnionIou(),
         InstanceIou(),
-        CosineMethod("h4", "farneback", "cosine of the shots' mean Farnebäck flow", _STILL),
-        CosineMethod("h5", "raft", "cosine of the shots' mean RAFT flow", _STILL),
+        CosineMethod("h4", "farneback", "cosine of the shots' mean Farnebäck flow"),
+        CosineMethod("h5", "raft", "cosine of the shots' mean RAFT flow"),
         *(
-            CosineMethod(name, name, f"cosine of {' and '.join(one.title for one in parts_of(name))} vectors", _SILENT)
+            CosineMethod(name, name, f"cosine of {' and '.join(one.title for one in parts_of(name))} vectors")
             for name in ENCODERS
         ),
     )

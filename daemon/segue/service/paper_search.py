@@ -10,7 +10,7 @@ from segue.errors import MediaError, OutOfRangeError, WrongCallError
 from segue.matching.clip import Point, Side
 from segue.matching.find import NO_MOMENT
 from segue.matching.match import NO_MEDIA, Answer, Match, Wish
-from segue.matching.methods import METHODS, Method, has_something
+from segue.matching.methods import METHODS, Method
 from segue.matching.scope import Scope
 from segue.matching.shot_pairs import ShotMatch, best_pairs, centre_of, duplicates
 from segue.service.engine import Engine, wish_of
@@ -82,8 +82,11 @@ class PaperSearch:
         return await self._best(await self._rows(distinct), None, Side.INCOMING)
 
     async def _offered(self, *sides: Side) -> list[Point]:
+        """By path, and not as they came to be indexed, since the order decides which of two near-duplicates stays."""
+
         def centres() -> list[Point]:
-            clips = filter(self._results.is_listable, self._engine.corpus.clips(self._scope.media))
+            listable = filter(self._results.is_listable, self._engine.corpus.clips(self._scope.media))
+            clips = sorted(listable, key=lambda clip: self._results.position(Point(clip, 0)).path)
             shots = (
                 centre_of(Point(clip, start))
                 for clip in clips
@@ -108,7 +111,7 @@ class PaperSearch:
     async def _rows(self, points: list[Point]) -> tuple[list[Point], Array]:
         """Of the shots in which the method sees anything."""
         points, rows = await self._describer.rows(self._method.representation, points)
-        seen = has_something(rows)
+        seen = np.asarray(rows.any(axis=1))
         points = [point for point, is_seen in zip(points, seen, strict=True) if is_seen]
         return points, await asyncio.to_thread(self._method.embedded, rows[seen]) if points else rows[seen]
 
