@@ -78,6 +78,14 @@ def test_a_brief_shot_counts_for_less_only_within_one_film():
     assert long.parts["length"] > 0.99 > 0.9 > brief.parts["length"] and brief.why.endswith("awkward shot lengths")
 
 
+def test_a_reel_of_long_takes_is_no_edited_film():
+    reel = Take(name="reel", seconds=200, flow=lambda _: (0.6, 0))
+    reel.arrays["shot_starts"] = 24 * np.array([0, 100])
+    reel.arrays["embeddings"] = np.eye(384)[[0] * 100 + [1] * 100]
+    (match,) = Library(reel).find("reel", Wish(kinds_named("motion"), 10))
+    assert (match.parts["length"], match.parts["distance"]) == (1, 1)
+
+
 def test_a_flop_is_offered_only_on_request():
     library = Library(Take(figures((10, 24, 8)), turn=1), Take(figures((62, 24, 8)), "mirrored", 1, turn=-1))
     (match,) = library.find("take", Wish(WISH.kinds, 10, may_flop=True))

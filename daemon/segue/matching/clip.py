@@ -11,6 +11,8 @@ from segue.arrays import Flags, Integers
 from segue.library.catalogue import Media
 
 _LEAST_SECONDS_IN_VIEW = 0.5
+# Of the 100 films in Netflix's labels, all but a few cut faster than this.
+_SLOWEST_CUTTING_SECONDS = 30
 
 
 class Side(Enum):
@@ -38,6 +40,12 @@ class Clip:
             record.rows("moment_frames"),
             record.edition,
         )
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether it cuts as often as a film does, unlike a take with its slate or a reel of takes."""
+        info, shots = self.media.info, len(self.shot_edges) - 1
+        return shots > 1 and info.frames <= shots * info.clock.frames_in(_SLOWEST_CUTTING_SECONDS)
 
     def shots_of(self, frames: Integers) -> Integers:
         return np.searchsorted(self.shot_edges, frames, side="right") - 1

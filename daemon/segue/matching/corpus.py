@@ -40,7 +40,7 @@ class Corpus:
         self._numbers: dict[str, int] = {}
         self._clips: list[Clip] = []
         self._first_moments: dict[tuple[str, int], int] = {}
-        self._clip_numbers, self._shots = Column(np.int32), Column(np.int32)
+        self._clip_numbers, self._shots, self._is_edited = Column(np.int32), Column(np.int32), Column(np.bool_)
         self._embeddings, self._palettes = Column(np.int8), Column(np.int8)
         self._shot_embeddings, self._shot_spans = Column(np.int8), Column(np.float32)
 
@@ -58,17 +58,18 @@ class Corpus:
         own_shots, starts, shots = np.unique(clip.shots_of(clip.moment_frames), return_index=True, return_inverse=True)
         cues = {name: self.store.cues(kind, Reel(clip, record), Side.INCOMING) for name, kind in KINDS.items()}
         with self._adding:
-            number, first = len(self._clips), len(self._shots.rows)
+            number, first, first_shot = len(self._clips), len(self._shots.rows), len(self._shot_spans.rows)
             self._first_moments[media.id, clip.edition] = first
             self._clips.append(clip)
             self._clip_numbers.append(np.full(len(shots), number))
-            self._shots.append(shots + len(self._shot_embeddings.rows))
+            self._is_edited.append(np.full(len(shots), clip.is_edited))
             self._embeddings.append(_packed(embeddings, _EMBEDDING_STEP))
             self._palettes.append(_packed(palettes, _PALETTE_STEP))
             self._shot_embeddings.append(
                 _packed(unit_rows(np.add.reduceat(embeddings.astype(np.float32), starts)), _EMBEDDING_STEP)
             )
             self._shot_spans.append(clip.shot_edges[own_shots[:, None] + (0, 1)] / rate)
+            self._shots.append(shots + first_shot)  # after what it points to, since a moment of -1 reads its last row
             for name, index in self._incoming.items():
                 index.add(self.moments_near(clip, cues[name]["frame"]), cues[name])
             self._numbers[media.id] = number
@@ -131,6 +132,9 @@ class Corpus:
     def in_one_clip(self, first: Integers, second: Integers) -> Flags:
         """Never where the first is -1."""
         return (self._clip_numbers.rows[first] == self._clip_numbers.rows[second]) & (first >= 0)
+
+    def is_edited(self, moments: Integers) -> Flags:
+        return self._is_edited.rows[moments]
 
     def offered(self, moments: Integers, media_ids: Iterable[str] | None) -> Flags | None:
         """Which belong to that media, or to any that has not been replaced. None if that is all of them."""
