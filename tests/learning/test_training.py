@@ -68,7 +68,14 @@ def test_models_from_a_list_and_from_verdicts_are_methods_until_their_media_is_f
         assert (best["kind"], SILHOUETTES[best["frame"] // SHOT_FRAMES]) == (name, SILHOUETTES[0]) and others
     assert trainer.json("pairs", "--method", "listed", "--all")["pairs"][0]["kind"] == "listed"
     assert "--replace" in trainer.refusal("train", "listed", films / "pairs.csv")
-    assert len(trainer.json("forget", films / "three.mp4")["warnings"]) == 2
+    (weights := trainer.home.models / "resnet50" / "tuned.pth").parent.mkdir(parents=True)
+    weights.write_text("any others")
+    with pytest.raises(SegueError, match="trained with other weights for resnet50"):
+        client.stream("Pairs", api.PairsRequest(options=api.SearchOptions(method="listed")))
+    weights.unlink()
+    asked = (api.ForgetRequest(paths=[str(film)], dry_run=True) for film in films.glob("*.mp4"))
+    (taught,) = (one.paths[0] for one in asked if client.call("Forget", one).warnings)
+    assert len(trainer.json("forget", taught)["warnings"]) == 2
     assert "not a method" in trainer.refusal("pairs", "--method", "listed")
     assert "at least three films" in trainer.refusal("train", "judged")
 

@@ -9,6 +9,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from segue.analysis.paper.catalogue import ENCODERS
 from segue.arrays import Array, Floats, cosines
 from segue.errors import ModelError
 from segue.learning.logistic import chance
@@ -67,12 +68,14 @@ class Trained:
     model: Model
     encoder: str
     media_ids: list[str]
-    """Of the library's media that it was trained and measured on."""
+    """Of the library's media that it has learned from, which leaves out what it was only measured on."""
+    maker: str = ""
+    """Of the encoder's vectors. Netflix's have none."""
 
     def content(self) -> bytes:
         facts = {"learner": self.model.learner, "aggregation": self.model.aggregation, "encoder": self.encoder}
         arrays = {name: np.ascontiguousarray(array) for name, array in self.model.arrays.items()}
-        return save(arrays, {"format": _FORMAT, "media_ids": json.dumps(self.media_ids), **facts})
+        return save(arrays, {"format": _FORMAT, "media_ids": json.dumps(self.media_ids), "maker": self.maker, **facts})
 
     @classmethod
     def read(cls, path: Path) -> "Trained":
@@ -80,8 +83,8 @@ class Trained:
             with safe_open(path, "np") as file:
                 facts, names = file.metadata(), file.keys()
                 model = Model(facts["learner"], facts["aggregation"], {name: file.get_tensor(name) for name in names})
-            if facts["format"] == _FORMAT:
-                return cls(model, facts["encoder"], json.loads(facts["media_ids"]))
+            if facts["format"] == _FORMAT and facts["encoder"] in ENCODERS:
+                return cls(model, facts["encoder"], json.loads(facts["media_ids"]), facts["maker"])
         except (OSError, SafetensorError, KeyError, TypeError, ValueError):
             pass
         raise ModelError(f"{path} is damaged, or is no model of this Segue's. Train it again with --replace.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.errors import SegueError, WrongCallError
-from segue.learning.examples import Examples, Pairs, split_by_film
+from segue.learning.examples import Examples, Pairs, Split, split_by_film
 from segue.learning.pair_list import read_pair_list
 from segue.matching.clip import Clip, Point
 from segue.service.engine import Engine
@@ -61,12 +61,12 @@ async def judged_pairs(engine: Engine) -> list[Labelled]:
 async def own_examples(
     engine: Engine, labelled: list[Labelled], encoder: str, on_progress: OnProgress
 ) -> tuple[Examples, list[str]]:
-    """With the ids of the media that they come from. Each piece of media counts as a film."""
+    """With the ids of the training films. Each piece of media counts as a film."""
     if not labelled:
         raise WrongCallError("There are no labelled pairs. List some in a CSV file, or keep and reject some matches.")
     points, pairs = await asyncio.to_thread(_numbered, labelled)
     vectors = await vectors_at(engine, encoder, points, on_progress)
-    return Examples(vectors, pairs), sorted({point.clip.media.id for point in points})
+    return Examples(vectors, pairs), sorted({points[shot].clip.media.id for shot in pairs.of(Split.TRAIN).shots.flat})
 
 
 def _numbered(labelled: list[Labelled]) -> tuple[list[Point], Pairs]:

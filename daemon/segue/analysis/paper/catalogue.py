@@ -125,6 +125,10 @@ def parts_of(name: str) -> tuple[Representation, ...]:
     return _JOINED.get(name) or (REPRESENTATIONS[name],)
 
 
+def maker_of(name: str, models: Path) -> str:
+    return ", ".join(part.maker(models) for part in parts_of(name))
+
+
 ENCODERS = {
     name: sum(part.dimensions for part in parts_of(name)) for name in (*(one.name for one in _ENCODERS), *_JOINED)
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from google.protobuf.struct_pb2 import NULL_VALUE, Value
 
-from segue.analysis.paper.catalogue import ENCODERS
+from segue.analysis.paper.catalogue import ENCODERS, maker_of
 from segue.arrays import cosines
 from segue.errors import OutOfRangeError, SegueError, WrongCallError
 from segue.learning.evaluation import TABLE_1, Row
@@ -65,6 +65,7 @@ class Learning:
         if place.exists() and not request.replace:
             raise WrongCallError(f"There is a model named {place.stem}. Choose another name, or add --replace.")
         examples, media_ids, note = await self._examples(request.source, task, encoder, on_progress)
+        maker = await asyncio.to_thread(maker_of, encoder, engine.home.models) if media_ids else ""
         jobs: dict[str, _Training] = {"the metric": TrainMetric(examples, task, request.epochs)}
         if experiment == 1:
             jobs = {
@@ -76,7 +77,7 @@ class Learning:
         if not all(one in engine.corpus for one in media_ids):
             raise SegueError("Some of its media was forgotten meanwhile, so the model is not kept. Train it again.")
         place.parent.mkdir(exist_ok=True)
-        write_whole(place, Trained(model, encoder, media_ids).content())
+        write_whole(place, Trained(model, encoder, media_ids, maker).content())
         return api.TrainResult(
             name=place.stem,
             path=str(place),
