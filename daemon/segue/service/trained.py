@@ -69,6 +69,6 @@ def _method(path: Path, models: Path) -> Method:
     if trained.maker and trained.maker != maker_of(trained.encoder, models):
         raise ModelError(
             f"{path.stem} was trained with other weights for {trained.encoder} than are now in use. "
-            f"Put those back in {models}, or train it again with --replace."
+            f"Make {models} as it was then, or train it again with --replace."
         )
     return (_Metric if trained.model.learner == METRIC else _Classifier)(path.stem, trained)
