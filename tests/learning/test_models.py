@@ -69,6 +69,15 @@ def test_films_that_share_pairs_stay_together(groups, shares):
     assert pairs.is_random.any()
 
 
+@given(st.lists(st.integers(2, 6), min_size=3, max_size=5), st.integers(0, 99))
+def test_three_groups_of_files_with_both_labels_are_enough(sizes, seed):
+    random, ends = np.random.default_rng(seed), np.cumsum(sizes)
+    groups = [np.arange(end - size, end) for size, end in zip(sizes, ends, strict=True)]
+    film_pairs = np.vstack([np.column_stack([one, np.roll(one, 1)]) for one in groups])
+    labels = np.concatenate([random.permutation([True, False, *(random.random(size - 2) < 0.7)]) for size in sizes])
+    split_by_film(film_pairs, labels, random.permutation(ends[-1])).check()
+
+
 def test_the_seed_is_chosen_on_validation_alone():
     labels, splits = np.array([True, False] * 2), np.repeat([Split.VALIDATION, Split.TEST], 2)
     examples = Examples(

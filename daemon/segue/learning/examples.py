@@ -63,9 +63,10 @@ class Examples:
 
 def split_by_film(shots: Integers, labels: Flags, films: Integers) -> Pairs:
     """With random negatives added. `films` has each shot's. A pair of one shot, or of two splits, is left out."""
+    shots, labels = (rows[shots[:, 0] != shots[:, 1]] for rows in (shots, labels))
     split_of_shot = _film_splits(films[shots], labels, films.max() + 1)[films]
     first, second = split_of_shot[shots].T
-    labelled = Pairs(shots, labels, first, np.zeros(len(shots), bool))[(first == second) & (shots[:, 0] != shots[:, 1])]
+    labelled = Pairs(shots, labels, first, np.zeros(len(shots), bool))[first == second]
     drawn = _random_pairs(labelled.shots, films, split_of_shot)
     return Pairs(
         np.vstack([labelled.shots, drawn]),
@@ -82,19 +83,25 @@ def _film_splits(film_pairs: Integers, labels: Flags, count: int) -> Integers:
     order = csgraph.reverse_cuthill_mckee(csr_array((np.ones(len(labels)), film_pairs.T), shape=(count, count)))
     matches = np.bincount(film_pairs[labels].ravel(), minlength=count)[order]
     before = np.cumsum(matches) - matches
-    places = np.arange(1, count)
-    links = np.sort(np.argsort(order)[film_pairs], axis=1) + 1
-    severed = np.cumsum(np.bincount(links[:, 0], minlength=count + 1) - np.bincount(links[:, 1], minlength=count + 1))
+    links = np.sort(np.argsort(order)[film_pairs], axis=1)
+    opened, closed = (np.bincount(ends + 1, minlength=count + 1) for ends in links.T)
+    severed = np.cumsum(opened - closed)
+    enough = np.maximum(*(_shortest_runs(links[labels == label], count) for label in (True, False)))
     # The test films are cut off first. A cut may stray from its share to sever fewer pairs.
-    splits, stop = np.zeros(count, np.intp), matches.sum()
-    for split in (Split.TEST, Split.VALIDATION):
-        open_places = places[(before[places] < stop) & (before[places] > 0)]
-        if len(open_places):
-            miss = np.abs(before[open_places] / matches.sum() - sum(_SHARES[:split]))
-            cut = open_places[np.argmin(miss + 2 * severed[open_places] / len(labels))]
-            splits[order[cut:]] = np.maximum(splits[order[cut:]], split)
-            stop = before[cut]
+    splits, stop = np.zeros(count, np.intp), count
+    for split, earliest in ((Split.TEST, enough[enough[0]]), (Split.VALIDATION, enough[0])):
+        if len(places := earliest + np.flatnonzero(enough[earliest:] <= stop)):
+            miss = np.abs(before[places] / matches.sum() - sum(_SHARES[:split]))
+            cut = places[np.argmin(miss + 2 * severed[places] / len(labels))]
+            splits[order[cut:stop]], stop = split, cut
     return splits
+
+
+def _shortest_runs(links: Integers, count: int) -> Integers:
+    """From each place in the line, where the first run of films that holds a whole link stops, or past the end."""
+    stops = np.full(count + 2, count + 1)
+    np.minimum.at(stops, links[:, 0], links[:, 1] + 1)
+    return np.minimum.accumulate(stops[::-1])[::-1]
 
 
 def _random_pairs(labelled: Integers, films: Integers, split_of_shot: Integers) -> Integers:
