@@ -22,7 +22,7 @@ from segue.service.team.folder import run_errand
 from segue.service.team.layout import Share
 from segue.v1 import segue_pb2 as api
 from tests import footage
-from tests.driver import Segue, tally
+from tests.driver import Segue, tally, wait_until
 from tests.paper import stand_ins
 from tests.stored import array_file, stored
 from tests.team.production import start
@@ -186,15 +186,16 @@ def test_mask_rcnn_stands_in_at_indexing_and_is_shared_only_with_those_who_will_
 
 
 def test_a_long_run_says_its_cost_first_and_keeps_what_it_finished(daemon, scenes, tmp_path):
-    still, long = tmp_path / "still.png", tmp_path / "long.mp4"
+    still, long = tmp_path / "first.png", tmp_path / "long.mp4"
     cv2.imwrite(str(still), scenes["cup"][::-1])
     footage.encode(long, footage.from_arrays(footage.pan(scenes["rooftop"], (1, 0), frames=48)))
     daemon.run("index", still, long)
     with start(daemon, "pairs", still, long, "--method", "h5", "--all") as running:
         notice = next(line for line in running.stderr if not line.startswith("searching"))
+        wait_until(lambda: kept(daemon, still, "raft"), 300)
         running.send_signal(signal.SIGINT)
         running.communicate()
-    assert notice.startswith("RAFT (21 MB of weights) on 1 shot, roughly 1 minute.")
+    assert notice.startswith("RAFT (21 MB of weights) on up to 2 shots, roughly 1 minute.")
     assert (running.returncode, len(kept(daemon, still, "raft")), kept(daemon, long)) == (130, 1, {})
 
 

@@ -22,6 +22,7 @@ from segue.service.trained import trained_methods
 from segue.v1 import segue_pb2 as api
 
 MOST_SHOTS = 50_000
+_FOR_DUPLICATES = "mobilenet"
 
 
 def method_named(engine: Engine, name: str) -> Method:
@@ -62,6 +63,7 @@ class PaperSearch:
         others = [one for one in await self._offered(side.other) if (one.clip.media.id, one.frame) != own]
         if not others:
             return self._answer([]) if self._scope.media is None or self._scope.media else NO_MEDIA
+        self._expect([query, *others])
         if not len(asked := (await self._rows([query]))[1]):
             self._require_described(query)
             return Answer([], self._method.nothing_here)
@@ -76,6 +78,7 @@ class PaperSearch:
     async def pairs(self) -> Answer:
         if len(points := await self._offered(*Side)) < 2:
             return self._answer([]) if points else NO_MEDIA
+        self._expect(points)
         await self._rows(points[:1])  # weights that cannot be had should end the call before any long work
         distinct = await self._distinct(points)
         self._check_pairs(len(distinct) * (len(distinct) - 1) // 2)
@@ -100,10 +103,13 @@ class PaperSearch:
             )
         return points
 
+    def _expect(self, points: list[Point]) -> None:
+        self._describer.expect([self._method.representation, *[_FOR_DUPLICATES] * (not self._wish.everything)], points)
+
     async def _distinct(self, points: list[Point]) -> list[Point]:
         if self._wish.everything:
             return points
-        points, embeddings = await self._describer.rows("mobilenet", points, then=self._method.representation)
+        points, embeddings = await self._describer.rows(_FOR_DUPLICATES, points)
         repeats = await in_thread(functools.partial(duplicates, embeddings), "near-duplicates", self._on_progress)
         self._dropped = int(repeats.sum())
         return [point for point, is_repeat in zip(points, repeats, strict=True) if not is_repeat]

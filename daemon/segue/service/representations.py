@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segue.analysis.paper.catalogue import ENCODERS, Representation, parts_of
+from segue.analysis.paper.catalogue import Representation, parts_of
 from segue.analysis.paper.sampling import centre_frame
 from segue.arrays import Array, Floats
-from segue.errors import MediaError, WrongCallError
+from segue.errors import MediaError
 from segue.matching.clip import Clip, Point
 from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress
@@ -46,9 +46,8 @@ class _Batch:
 
 async def vectors_at(engine: Engine, encoder: str, points: Sequence[Point], on_progress: OnProgress) -> Floats:
     """An encoder's vector for the shot around each point."""
-    if encoder not in ENCODERS:
-        raise WrongCallError(f"{encoder[:40]!r} is not an encoder. Choose one of {', '.join(ENCODERS)}.")
     describer = Describer(engine, on_progress)
+    describer.expect([encoder], points)
     _, rows = await describer.rows(encoder, points)
     for media_id, reason in describer.failures.items():
         location = await asyncio.to_thread(engine.shelf.locate, media_id)
@@ -61,17 +60,19 @@ class Describer:
 
     def __init__(self, engine: Engine, on_progress: OnProgress) -> None:
         self._engine, self._store, self._on_progress = engine, engine.stock.shots, on_progress
+        self._expected: tuple[Sequence[str], Sequence[Point]] = (), ()
         self.failures: dict[str, str] = {}
         """By media id, why some of its shots could not be described."""
 
-    async def rows(self, name: str, points: Sequence[Point], then: str = "") -> tuple[list[Point], Array]:
-        """The points whose shots could be described, and a row for each. The cost of `then` is told beforehand too."""
-        shots = [(point.clip.media.id, int(point.clip.shots_of(np.array(point.frame)))) for point in points]
-        clips = {point.clip.media.id: point.clip for point in points}
-        known, batches = await asyncio.to_thread(self._recall, name, shots, clips)
+    def expect(self, names: Sequence[str], points: Sequence[Point]) -> None:
+        """All that the call may ask for, so that the whole cost is told before any of the work."""
+        self._expected = names, points
+
+    async def rows(self, name: str, points: Sequence[Point]) -> tuple[list[Point], Array]:
+        """The points whose shots could be described, and a row for each."""
+        shots, known, batches = await asyncio.to_thread(self._recall, name, points)
         if batches:
-            later = (await asyncio.to_thread(self._recall, then, shots, clips))[1] if then else []
-            await self._work_through(batches, later, known)
+            await self._work_through(batches, known)
         found = [place for place, shot in enumerate(shots) if all(shot in rows for rows in known.values())]
         columns = [
             np.array([rows[shots[place]] for place in found]).reshape(-1, part.dimensions)
@@ -79,8 +80,10 @@ class Describer:
         ]
         return [points[place] for place in found], np.hstack(columns)
 
-    def _recall(self, name: str, shots: list[_Shot], clips: dict[str, Clip]) -> tuple[_Known, list[_Batch]]:
-        """What the library has, and what it lacks."""
+    def _recall(self, name: str, points: Sequence[Point]) -> tuple[list[_Shot], _Known, list[_Batch]]:
+        """Each point's shot, what the library has of those, and what it lacks."""
+        shots = [(point.clip.media.id, int(point.clip.shots_of(np.array(point.frame)))) for point in points]
+        clips = {point.clip.media.id: point.clip for point in points}
         known: _Known = {part: {} for part in parts_of(name)}
         wanted, batches = defaultdict(set), list[_Batch]()
         for media_id, shot in shots:
@@ -91,14 +94,17 @@ class Describer:
                 kept = self._store.rows(media_id, part.name, _recipe(maker, clips[media_id]))
                 rows |= {(media_id, shot): kept[shot] for shot in numbers & kept.keys()}
                 batches += _batches(part, maker, clips[media_id], sorted(numbers - kept.keys()))
-        return known, batches
+        return shots, known, batches
 
-    async def _work_through(self, batches: list[_Batch], later: list[_Batch], known: _Known) -> None:
-        total = sum(batch.seconds for batch in batches)
-        is_long = total + sum(batch.seconds for batch in later) >= _LONG_SECONDS
-        costs = [_cost_in_words(batches), *([_cost_in_words(later, "up to ")] if later else [])]
-        notice = f"{'; then '.join(costs)}. Times are without a GPU. Finished shots are kept if you stop."
-        stage, activity = ("describing", notice) if is_long else ("searching", batches[0].representation.title)
+    @functools.cached_property
+    def _notice(self) -> str:
+        names, points = self._expected
+        batches = [batch for name in names for batch in self._recall(name, points)[2]]
+        return _cost_in_words(batches) if sum(batch.seconds for batch in batches) >= _LONG_SECONDS else ""
+
+    async def _work_through(self, batches: list[_Batch], known: _Known) -> None:
+        total, notice = sum(batch.seconds for batch in batches), await asyncio.to_thread(lambda: self._notice)
+        stage, activity = ("describing", notice) if notice else ("searching", batches[0].representation.title)
         waiting, done = enumerate(batches), np.zeros(len(batches))
 
         def report(number: int, share: float) -> None:
@@ -167,7 +173,7 @@ def _batches(representation: Representation, maker: str, clip: Clip, shots: list
             start, seconds = stop, 0.0
 
 
-def _cost_in_words(batches: list[_Batch], bound: str = "") -> str:
+def _cost_in_words(batches: list[_Batch]) -> str:
     parts = dict.fromkeys(batch.representation for batch in batches)
     shots = {(batch.clip.media.id, shot) for batch in batches for shot in batch.shots}
     minutes = sum(batch.seconds for batch in batches) / (os.cpu_count() or 1) / 60
@@ -175,4 +181,5 @@ def _cost_in_words(batches: list[_Batch], bound: str = "") -> str:
     megabytes = sum(part.weights.megabytes for part in parts if part.weights)
     weights = f" ({megabytes} MB of weights)" * bool(megabytes)
     titles = " and ".join(part.title for part in parts)
-    return f"{titles}{weights} on {bound}{counted(len(shots), 'shot')}, roughly {time}"
+    work = f"{titles}{weights} on up to {counted(len(shots), 'shot')}"
+    return f"{work}, roughly {time}. Times are without a GPU. Finished shots are kept if you stop."
