@@ -18,6 +18,7 @@ import numpy as np
 from benchmarks.harness import scratch_home
 from segue.arrays import Bytes
 from segue.cli.client import connect
+from segue.learning.models import AGGREGATIONS
 from segue.media.render import Renderer
 from segue.media.video import Video
 from segue.v1 import segue_pb2 as api
@@ -83,8 +84,10 @@ def plant(footage: list[Path], folder: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("footage", type=Path, nargs="+", help="Videos, or folders of nothing else.")
-    parser.add_argument("--aggregation", action="append", help="Only this one, in experiment 1.")
+    parser.add_argument(
+        "footage", type=Path, nargs="+", help="Videos of three scenes or more, or folders of nothing else."
+    )
+    parser.add_argument("--aggregation", action="append", choices=AGGREGATIONS, help="Only this one, in experiment 1.")
     arguments = parser.parse_args()
     with scratch_home() as home:
         (folder := home.folder / "planted").mkdir()

@@ -131,6 +131,7 @@ function follow(before) {
   if (hasChanged("notice") || isNew) say(daemon.notice, true);
   if (hasChanged("failed")) library.showFailures(daemon.failed);
   if (hasChanged("media")) results.pairs = null;
+  if (hasChanged("has_taste") && view() !== "pairs") results.pairs = null;
   $("#reset-taste").hidden = !daemon.has_taste;
   $("#watched").textContent = daemon.watched_folder;
   showState();
@@ -205,7 +206,6 @@ $("#index-project").onclick = guarded(async () => say((await call("QueueIndex", 
 $("#conform").onsubmit = guarded((event) => (event.preventDefault(), document.activeElement.blur(), conform(typedPath($("#conform input")))));
 $("#reset-taste").onclick = guarded(async () => {
   await call("ReviewTaste", { reset: true });
-  if (view() !== "pairs") results.pairs = null;
   return searchAgain();
 });
 window.onhashchange = () => location.reload();

@@ -43,3 +43,14 @@ def test_the_page_says_what_ranks_and_resets(taught, suite, page):
     page.get_by_role("button", name="Reset ranking").click()
     expect(page.locator("#note")).to_be_hidden()
     assert not review(suite).in_use
+
+
+def test_best_pairs_are_found_again_once_the_ranking_has_changed(taught, suite, page):
+    page.goto(suite.json("audition")["address"])
+    page.get_by_role("button", name="Best pairs").click()
+    expect(page.locator("#note")).to_contain_text("Ranked by your taste")
+    page.get_by_role("button", name="Library").click()
+    review(suite, reset=True)
+    expect(page.locator("#reset-taste")).to_have_attribute("hidden", "")
+    page.get_by_role("button", name="Best pairs").click()
+    expect(page.locator("#note")).not_to_contain_text("Ranked by your taste")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.taste import default_answers, find, is_ever_misled, judge, sitting
+from segue.cli.learning import _evidence_in_words
 from segue.learning.precision import average_precision
 from segue.learning.taste import learn
 from segue.library.database import open_database
@@ -111,6 +112,14 @@ def test_a_taste_takes_over_says_so_outlasts_the_daemon_and_is_reset(library):
     assert segue.json("taste")["in_use"]
     assert not segue.json("taste", "--reset")["in_use"]
     assert find(segue.client(), answers[0].query, "light") == answers[0]
+
+
+@pytest.mark.parametrize(
+    ("evidence", "words"),
+    [(2.5e-14, "score foretells your verdicts as well"), (1500, "were 1,500 times"), (1e304, "over a million times")],
+)
+def test_the_evidence_is_told_in_words(evidence, words):
+    assert words in _evidence_in_words(api.Taste(evidence=evidence, needed_evidence=20))
 
 
 def test_what_was_learned_from_forgotten_media_goes_with_it(library):

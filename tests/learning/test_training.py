@@ -44,6 +44,7 @@ def test_both_experiments_beat_cosine_on_embeddings_in_netflixs_form(trainer, la
         best = max(rows, key=lambda row: row["validation_ap"])
         assert result["chosen"] == best["method"] and name in best["method"] and best["validation_deviation"] > 0
         assert best["test_ap"] > plain["test_ap"] + 0.15
+        assert "no better" not in result["note"] and "rough" not in result["note"]
         assert [one["pairs"] - one["random_negatives"] for one in result["splits"]] == [720, 240, 240]
         assert all(one["random_negatives"] for one in result["splits"])
     if sys.platform == "linux":
@@ -56,13 +57,16 @@ def test_both_experiments_beat_cosine_on_embeddings_in_netflixs_form(trainer, la
 def test_models_from_a_list_and_from_verdicts_are_methods_until_their_media_is_forgotten(trainer, films):
     listed = trainer.json("train", "Listed", films / "pairs.csv", "--epochs", 2)
     assert [(one["pairs"] - one["random_negatives"], one["matches"]) for one in listed["splits"]] == [(4, 2)] * 3
+    assert "Only 2 of the test pairs matched" in listed["note"]
+    assert listed["rows"][0]["test_ap"] == 1 and "no better than `--method resnet50`" in listed["note"]
     client = trainer.client()
     for entry in client.call("Browse", api.BrowseRequest()).media:
         for *shots, label in LABELLED:
             a, b = (api.Position(media_id=entry.poster.media_id, frame=SHOT_FRAMES * shot) for shot in shots)
             client.call("Judge", api.Cut(pair=api.Pair(a=a, b=b), verdict="keep" if label == "yes" else "reject"))
     choices = ("--experiment", 1, "--classifier", "lr", "--aggregation", "diff")
-    assert "--method judged" in trainer.run("train", "judged", *choices).stdout
+    printed = trainer.run("train", "judged", *choices).stdout
+    assert "Test pairs: 2 yes, 2 no" in printed and "--method judged" in printed
     for name in ("listed", "judged"):
         best, *others = trainer.json("find", films / "two.mp4", "--at", "0f", "--method", name, "--all")["matches"]
         assert (best["kind"], SILHOUETTES[best["frame"] // SHOT_FRAMES]) == (name, SILHOUETTES[0]) and others
@@ -105,5 +109,6 @@ def test_a_list_that_names_no_shot_is_refused_by_its_line(trainer, films, tmp_pa
 
 def test_without_the_extra_the_error_names_it(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: name != "xgboost")
-    with pytest.raises(SegueError, match=r"needs xgboost\. Install Segue with its `learning` extra"):
+    with pytest.raises(SegueError, match="needs xgboost, from the `learning` extra") as refusal:
         _check_experiment(1, api.TrainRequest())
+    assert str(refusal.value).endswith(f'"{sys.executable}" -m pip install ".[learning]"')

@@ -148,6 +148,7 @@ def test_wrong_calls_and_wrong_weights_are_refused(daemon, rushes):
     assert "Choose one of h1, h2" in daemon.refusal("pairs", "--method", "h6")
     assert "takes no kind" in daemon.refusal("find", cup, "--method", "h3", "--exact")
     assert "segue or mask-rcnn" in daemon.refusal("index", cup, "--people", "yolo")
+    assert daemon.json("index", cup, "--people", "Segue")["failed"] == []
     assert "watched bin" in daemon.refusal("index", rushes, "--people", "mask-rcnn", "--watch")
     with pytest.raises(WrongCallError, match="Only Find and Pairs"):
         daemon.client().stream("Chain", api.ChainRequest(options=api.SearchOptions(method="h4")))

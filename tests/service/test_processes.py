@@ -94,7 +94,7 @@ def test_ctrl_c_stops_the_work_and_keeps_finished_files(fresh, a, long_take):
         # Windows cannot aim Ctrl-C at one process.
         indexing.kill() if sys.platform == "win32" else indexing.send_signal(signal.SIGINT)
         complaint = indexing.stderr.read()
-    assert sys.platform == "win32" or (indexing.returncode == 130 and "Finished files are kept" in complaint)
+    assert sys.platform == "win32" or (indexing.returncode == 130 and "not be analysed again" in complaint)
     wait_until(lambda: any(map(has_ended, workers)) and not list(fresh.home.library.glob("drafts/*")))
     assert fresh.json("status")["media"] == 1
     assert fresh.json("index", a)["reused"] == 1

@@ -69,8 +69,19 @@ def taste(reset: bool, as_json: bool) -> int:
         report.print_json(response)
     else:
         print(response.summary)
-        print(f"Evidence from held-back verdicts: {response.evidence:g}, of {response.needed_evidence:g} needed.")
+        if response.keeps and response.rejects:
+            print(_evidence_in_words(response))
     return 0
+
+
+def _evidence_in_words(taste: api.Taste) -> str:
+    if taste.evidence <= 1:
+        return "So far, the score foretells your verdicts as well as anything learned from them."
+    times = "over a million" if taste.evidence > 1e6 else f"{taste.evidence:,g}"
+    return (
+        f"Held-back verdicts were {times} times as likely by what was learned as by the score. "
+        f"It needs {taste.needed_evidence:g} to take over."
+    )
 
 
 def _print_evaluation(response: api.EvaluateResponse) -> None:
@@ -84,8 +95,8 @@ def _print_evaluation(response: api.EvaluateResponse) -> None:
 
 def _print_training(result: api.TrainResult) -> None:
     for split in result.splits:
-        counts = f"{split.pairs} pairs, of which {split.matches} match and {split.random_negatives} are random"
-        print(f"{split.name.capitalize()}: {counts}")
+        refused = split.pairs - split.matches - split.random_negatives
+        print(f"{split.name.capitalize()} pairs: {split.matches} yes, {refused} no, {split.random_negatives} random")
     rows = [
         (
             row.method + " (chosen)" * (row.method == result.chosen),
@@ -95,5 +106,5 @@ def _print_training(result: api.TrainResult) -> None:
         )
         for row in result.rows
     ]
-    report.print_table(("Method", "Validation AP", "Test AP", "Without random pairs"), rows, result.note)
+    report.print_table(("Method", "Validation AP", "Test AP", "Test AP without random"), rows, result.note)
     print(report.plain(f"Wrote {result.path}. Search with `--method {result.name}`."))

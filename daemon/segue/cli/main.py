@@ -69,7 +69,7 @@ for command in (
 @json_option
 def index(paths: tuple[Path, ...], watch: bool, cluster: str, people: str, as_json: bool) -> int:
     """Analyse files and folders, so that they can be searched."""
-    request = api.IndexRequest(paths=map(str, paths), cluster=cluster, watch=watch, people=people)
+    request = api.IndexRequest(paths=map(str, paths), cluster=cluster, watch=watch, people=people.strip().lower())
     asides = ["What lands there from now on is indexed by itself. `segue bins` lists what is watched."] * watch
     result = stream("Index", request)
     return show(result, report.print_index, as_json, [*result.warning.splitlines(), *asides])
@@ -259,7 +259,7 @@ def _run() -> int:
     except click.UsageError as error:
         return _fail(f"{error.format_message()} (see `{error.ctx.command_path if error.ctx else 'segue'} --help`)", 2)
     except click.Abort:
-        return _fail("Interrupted. Finished files are kept, so the same command carries on from here.", _INTERRUPTED)
+        return _fail("Interrupted. Finished files are kept, and will not be analysed again.", _INTERRUPTED)
     except SegueError as error:
         return _fail(str(error), 2 if isinstance(error, WrongCallError) else 1)
     except OSError as error:

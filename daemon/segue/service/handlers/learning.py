@@ -6,7 +6,8 @@ import functools
 import importlib.util
 import itertools
 import os
-from collections.abc import Collection, Sequence
+import sys
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from google.protobuf.struct_pb2 import NULL_VALUE, Value
@@ -32,6 +33,7 @@ _IMAGE_FORMATS = {api.SHEET_FORMAT_JPEG: "jpeg", api.SHEET_FORMAT_PNG: "png"}
 _LIBRARIES = {1: ("sklearn", "xgboost"), 2: ("pytorch_metric_learning",)}
 _DEFAULT_ENCODER = "resnet50"
 _MOST_EPOCHS = 10_000
+_FEW_MATCHES = 20
 _LEARNED_BEST = "The paper's best learned models reach a test AP of 0.373 for frame and 0.217 for motion."
 _OTHER_VECTORS = "It learned from Netflix's vectors, and will search with Segue's, which may differ from them."
 
@@ -72,7 +74,7 @@ class Learning:
                 "+".join(both): TrainClassifier(examples, *both) for both in itertools.product(learners, aggregations)
             }
         outcomes = await self._run(jobs, on_progress)
-        model, _ = max(outcomes, key=lambda outcome: outcome[1].validation_ap)
+        model, best = max(outcomes, key=lambda outcome: outcome[1].validation_ap)
         _, plain = await asyncio.to_thread(measure, examples, "cosine", [cosines])
         if not all(one in engine.corpus for one in media_ids):
             raise SegueError("Some of its media was forgotten meanwhile, so the model is not kept. Train it again.")
@@ -85,7 +87,7 @@ class Learning:
             chosen=model.name,
             rows=[api.TrainedRow(**dataclasses.asdict(one)) for one in (plain, *(figures for _, figures in outcomes))],
             splits=[_counted(examples, split) for split in Split],
-            note=note,
+            note=" ".join(filter(None, [note, *_caveats(examples, best, plain, encoder)])),
         )
 
     async def _examples(
@@ -140,8 +142,16 @@ def _require(purpose: str, *modules: str) -> None:
     """Without loading them, which only a worker may."""
     if missing := [name for name in modules if not importlib.util.find_spec(name)]:
         raise SegueError(
-            f"{purpose} needs {' and '.join(missing)}. Install Segue with its `learning` extra, and try again."
+            f"{purpose} needs {' and '.join(missing)}, from the `learning` extra. "
+            f'In the folder that Segue was installed from, run: "{sys.executable}" -m pip install ".[learning]"'
         )
+
+
+def _caveats(examples: Examples, chosen: Figures, plain: Figures, encoder: str) -> Iterator[str]:
+    if (matches := int(examples.pairs.of(Split.TEST).labels.sum())) < _FEW_MATCHES:
+        yield f"Only {matches} of the test pairs matched, so these figures are rough."
+    if chosen.test_ap <= plain.test_ap:
+        yield f"On the test films it is no better than `--method {encoder}`. More labelled pairs may help."
 
 
 def _evaluated(row: Row) -> api.EvaluatedRow:
