@@ -1,3 +1,4 @@
+import itertools
 import math
 import subprocess
 import sys
@@ -12,14 +13,15 @@ from hypothesis import strategies as st
 from segue.analysis.device import best_device
 from segue.analysis.networks import Networks
 from segue.analysis.record import Mark
+from segue.arrays import unit_rows
 from segue.cli.demo import SAMPLES
 from segue.errors import WrongCallError
 from segue.library.arrayfile import ArrayWriter
 from segue.library.label import Label
 from segue.media.info import MediaInfo
 from segue.media.timecode import Clock
-from segue.sources.sam.events import LEAST_SCORE, events_of
-from segue.sources.sam.grid import Scan, source_grid, unit
+from segue.sources.sam.events import LEAST_FRAMES, LEAST_SCORE, events_of
+from segue.sources.sam.grid import Scan, source_grid
 from segue.sources.sam.lines import Cells, find_lines, score
 from segue.sources.sam.method import Sam
 from segue.sources.sam.networks import Aligner, planes
@@ -48,7 +50,7 @@ def info_of(seconds):
 def wandering(seconds, seed):
     """Descriptors of which each is much like the one before."""
     steps = np.random.default_rng(seed).normal(size=(seconds + 3, 384))
-    return unit(sum(steps[shift : shift + seconds] for shift in range(4)))
+    return unit_rows(sum(steps[shift : shift + seconds] for shift in range(4)))
 
 
 def written(path, **arrays):
@@ -71,7 +73,7 @@ def source_of(folder, name, descriptors, **changes):
 def scan_of(folder, *panes):
     """The descriptors are disturbed, as a copy's are."""
     descriptors = np.stack(panes, axis=1)
-    descriptors = unit(descriptors + np.random.default_rng(9).normal(0, 0.02, descriptors.shape))
+    descriptors = unit_rows(descriptors + np.random.default_rng(9).normal(0, 0.02, descriptors.shape))
     regions = [(number / len(panes), 0, (number + 1) / len(panes), 1) for number in range(len(panes))]
     path = written(folder / "scan.npz", descriptors=descriptors, panes=regions, extent=[0, len(descriptors) * RATE])
     return path, info_of(len(descriptors))
@@ -139,7 +141,7 @@ def test_a_copy_that_crosses_windows_past_128_seconds_is_one_span(tmp_path):
 
 def test_recall_is_bounded_and_takes_the_best_pane(tmp_path):
     video = wandering(4, 1)
-    takes = [unit(video + number / 40 * wandering(4, 2)) for number in range(30)]
+    takes = [unit_rows(video + number / 40 * wandering(4, 2)) for number in range(30)]
     sources = [source_of(tmp_path, str(number), take) for number, take in enumerate(takes)]
     recalled = list(recall(Scan.read(scan_of(tmp_path, wandering(4, 3), video)[0]), sources[::-1]))
     assert {one.source.media_id for one in recalled} == set("01234")
@@ -155,9 +157,14 @@ def test_events_cover_the_frames_and_keep_to_the_best_span(drawn):
     ]
     events = events_of(spans, frames)
     assert [frame for event in events for frame in event.frames] == list(frames)
-    for event in events:
-        for frame in event.frames:
-            best = next((span for span in spans if frame in span.frames and span.score >= LEAST_SCORE), None)
+    assert all(len(event.frames) >= LEAST_FRAMES for event in events)
+
+    def best_at(frame):
+        return next((span for span in spans if frame in span.frames and span.score >= LEAST_SCORE), None)
+
+    for best, run in itertools.groupby(frames, best_at):
+        for frame in run if len(run := list(run)) >= LEAST_FRAMES else ():
+            (event,) = (one for one in events if frame in one.frames)
             assert event.status is (Status.AMBIGUOUS if best else Status.MISSING)
             if best:
                 assert (event.span.media_id, event.span.frames) == (best.media_id, event.frames)

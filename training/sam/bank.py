@@ -14,9 +14,8 @@ from segue.analysis.frames import shrink
 from segue.analysis.networks import Networks
 from segue.analysis.record import SIGNATURE_SIZE
 from segue.analysis.signatures import structure
-from segue.arrays import Bytes, Floats
+from segue.arrays import Bytes, Floats, unit_rows
 from segue.home import Home
-from segue.sources.sam.grid import unit
 from segue.sources.sam.networks import MOBILENET_NAME
 from segue.sources.sam.scanning import described
 
@@ -69,7 +68,7 @@ class Describer:
         small = torch.from_numpy(np.stack([shrink(rgb, (160, 96)) for rgb in pictures]))
         features = self._mobilenet.forward_features(normalise(small, _EXACT_CPU)).mean(dim=(2, 3)).numpy()
         shapes = np.array([structure(shrink(rgb, SIGNATURE_SIZE).mean(axis=2))[:-1] for rgb in pictures])
-        return np.hstack([unit(features), unit(shapes)])
+        return np.hstack([unit_rows(features), unit_rows(shapes)])
 
     def _rows(self, pictures: list[Bytes]) -> list[Floats]:
         return list(np.hstack([self._networks.embed(pictures), self.other_kinds(pictures)])) if pictures else []

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segue.arrays import Floats, Integers
-from segue.sources.sam.grid import unit
+from segue.arrays import Floats, Integers, unit_rows
 from segue.sources.sam.recall import LEAST_SIMILARITY, SIDE
 from training.sam.bank import EMBEDDING, MOBILENET, SIGNATURE, Bank
 
@@ -45,7 +44,7 @@ class Composer:
         maps = _maps(np.concatenate([one[:, EMBEDDING] for one in bank.references]), self._random)
         self._references = [_kinds(one, maps) for one in bank.references]
         self._strips = [_kinds(one.descriptors, maps) for one in bank.strips]
-        means = unit(np.array([kinds[0].mean(axis=0) for kinds in self._strips]))
+        means = unit_rows(np.array([kinds[0].mean(axis=0) for kinds in self._strips]))
         self._look_alikes = {}
         """The strips most like a reference that are no copies of it: other takes, above all."""
         for number, copies in self._copies_of.items():
@@ -111,4 +110,4 @@ def _maps(embeddings: Floats, random: np.random.Generator) -> list[Floats]:
 def _kinds(descriptors: Floats, maps: list[Floats]) -> list[Floats]:
     embeddings = descriptors[:, EMBEDDING]
     parts = (embeddings, *(embeddings @ one for one in maps), descriptors[:, MOBILENET], descriptors[:, SIGNATURE])
-    return [unit(part) for part in parts]
+    return [unit_rows(part) for part in parts]

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from segue.arrays import Integers
 from segue.media.timecode import Clock
 from segue.sources.sam.grid import Scan
 from segue.sources.sam.lines import Line
@@ -13,6 +14,7 @@ from segue.sources.sam.recall import Recalled
 from segue.sources.spans import Event, Span, Status
 
 LEAST_SCORE = 0.2
+LEAST_FRAMES = 6
 ONLY_TO_A_SECOND = "the sam method is good only to about a second, so check both ends"
 NOT_FOUND = "the sam method found no source for it"
 _MOST_ALTERNATIVES = 3
@@ -38,19 +40,19 @@ def span_of(line: Line, recalled: Recalled, scan: Scan, clock: Clock) -> Span:
 
 
 def events_of(spans: list[Span], frames: range) -> list[Event]:
-    """Each frame goes to the best span that has it. The spans come best first."""
+    """Each frame goes to the best span that has it, but a sliver joins its neighbour. The spans come best first."""
     spans = [span for span in spans if span.score >= LEAST_SCORE]
     owners = np.full(len(frames), -1)
     for number, span in reversed(list(enumerate(spans))):
         owners[span.frames.start - frames.start : span.frames.stop - frames.start] = number
     events = []
-    for start, stop in itertools.pairwise([0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(frames)]):
+    for owner, start, stop in _without_slivers(owners):
         run = frames[start:stop]
-        if owners[start] < 0:
+        if owner < 0:
             events.append(Event(run, Status.MISSING, why=NOT_FOUND))
             continue
-        best_of_media: dict[str, Span] = {}
-        for span in spans[owners[start] :]:
+        best_of_media = {spans[owner].media_id: _over(spans[owner], run)}
+        for span in spans[owner:]:
             if run.start in span.frames and run[-1] in span.frames:
                 best_of_media.setdefault(span.media_id, _over(span, run))
         best, *others = best_of_media.values()
@@ -58,6 +60,14 @@ def events_of(spans: list[Span], frames: range) -> list[Event]:
             Event(run, Status.AMBIGUOUS, best, tuple(others[:_MOST_ALTERNATIVES]), ONLY_TO_A_SECOND, best.pane)
         )
     return events
+
+
+def _without_slivers(owners: Integers) -> list[tuple[int, int, int]]:
+    """Each run's owner, start and stop. Spans that end on rounded seconds leave a frame or two between them."""
+    edges = [0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(owners)]
+    firsts = [start for start, stop in itertools.pairwise(edges) if stop - start >= LEAST_FRAMES] or [0]
+    firsts = [next(run) for _, run in itertools.groupby(firsts, owners.__getitem__)]
+    return list(zip(owners[firsts].tolist(), [0, *firsts[1:]], [*firsts[1:], len(owners)], strict=True))
 
 
 def _over(span: Span, frames: range) -> Span:

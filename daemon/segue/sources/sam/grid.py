@@ -8,7 +8,7 @@ import numpy as np
 
 from segue.analysis.geometry import Region
 from segue.analysis.record import Mark, Record
-from segue.arrays import Array, Floats, Integers
+from segue.arrays import Array, Floats, Integers, unit_rows
 from segue.library.arrayfile import ArrayReader
 from segue.media.info import MediaInfo
 from segue.sources.spans import Source
@@ -52,8 +52,4 @@ def resampled(descriptors: Array, record: Record, info: MediaInfo) -> Floats:
     is_in_shot = np.searchsorted(starts, moments[neighbours], "right") == np.searchsorted(starts, frames, "right")
     is_footage = record.rows("marks")[frames] & _NO_FOOTAGE.value == 0
     weights = is_in_shot * is_footage / (np.abs(moments[neighbours] - frames) + 1e-3)
-    return unit((weights[..., None] * descriptors[neighbours]).sum(axis=0))
-
-
-def unit(rows: Array) -> Floats:
-    return (rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)).astype(np.float32)
+    return unit_rows((weights[..., None] * descriptors[neighbours]).sum(axis=0))
