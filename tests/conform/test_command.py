@@ -77,7 +77,7 @@ def test_a_cut_is_traced_to_its_originals_in_json_a_timeline_and_a_report(cuttin
     assert table[-1] == "4 events: 3 exact, 1 missing." and scans(cutting_room) == before
 
 
-def test_the_papers_method_has_a_scan_of_its_own_and_its_events_cover_the_video(cutting_room, tmp_path):
+def test_the_papers_method_has_a_scan_of_its_own_and_its_events_cover_the_video(cutting_room, edit, tmp_path):
     video = save(tmp_path / "long shot.mov", scaled(pictures("cockatoo"), (256, 144)))
     conform(cutting_room, video)
     before, client = scans(cutting_room), cutting_room.client()
@@ -85,6 +85,8 @@ def test_the_papers_method_has_a_scan_of_its_own_and_its_events_cover_the_video(
     assert (result.reference.method, len(scans(cutting_room))) == ("sam", len(before) + 1)
     assert sum(event.end_frame - event.start_frame for event in result.events) == 96
     assert set(filter(None, sources(result))) == {"cockatoo.mov"}
+    uses = client.stream("Uses", api.UsesRequest(path=str(edit.rushes / "cockatoo.mov"))).uses
+    assert [use.event.status for use in uses if use.reference.path == str(video)] == ["exact"]
     client.call("Forget", api.ForgetRequest(paths=[str(video)]))
 
 
@@ -168,9 +170,13 @@ def test_a_reference_is_no_source_or_match_until_it_is_named_and_forgetting_leav
     source = save(bin_ / "secret source.mov", pictures("cockatoo"))
     early = save(bin_ / "early trailer.mov", pictures("cockatoo")[30:60])
     index(own, bin_, watch=True)
-    alone = conform(own, source, source)
+    alone = conform(own, renamed := shutil.copy(source, tmp_path / "renamed.mov"), source)
+    assert "has renamed.mov itself, as secret source.mov" in alone.note
     assert [(one.start_frame, one.end_frame, one.status) for one in alone.events] == [(0, 96, "missing")]
-    assert "Nothing in what was named is a source" in alone.note and source.name in browsed(own, bin_)
+    assert "Nothing in what was named is a source" in alone.note and "no longer offered" in alone.note
+    assert own.client().call("Browse", api.BrowseRequest()).total == 1
+    index(own, source)
+    Path(renamed).unlink()
 
     first = conform(own, early)
     assert sources(first) == [source.name] and not first.events[0].alternatives and "no longer offered" in first.note
@@ -189,11 +195,12 @@ def test_a_reference_is_no_source_or_match_until_it_is_named_and_forgetting_leav
 
     assert offered() == {source.name}
     assert "a reference" in conform(own, teaser, early).failed[0].reason
+    assert conform(own, teaser).coverage.searched == 1
     index(own, early)
     assert offered() == {source.name, early.name}
     uses = own.client().stream("Uses", api.UsesRequest(path=str(early))).uses
     starts = [(Path(use.reference.path).name, use.event.source.source_start_frame) for use in uses]
-    assert starts == [(teaser.name, 10), (late.name, 6), (source.name, 0)]
+    assert starts == [(teaser.name, 10), (late.name, 6), ("renamed.mov", 0)]
 
     for folder in ("", own.title):
         own.client().call("ChooseLibrary", api.ChooseLibraryRequest(action="open", folder=str(folder)))

@@ -7,7 +7,6 @@ CREATE TABLE videos (
     method      TEXT NOT NULL,
     conformed   TEXT NOT NULL,     -- UTC, as the work began
     is_limited  INTEGER NOT NULL,  -- only some of the library was searched
-    is_withheld INTEGER NOT NULL,  -- it is not offered, should it come into the library
     events      TEXT NOT NULL      -- a JSON array
 );
 

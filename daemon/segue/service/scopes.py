@@ -49,10 +49,11 @@ async def scope_of(
 
 def coverage_of(engine: Engine, scope: Scope, named: Outcome) -> api.Coverage:
     """For before the search, so that it claims nothing that came in meanwhile."""
+    withheld = engine.references.withheld()
     if scope.media is None:
         waiting = len(engine.indexer.queue.waiting()) or len(engine.stock.damaged | engine.stock.outdated)
-        return api.Coverage(searched=len(engine.corpus), waiting=waiting)
-    return api.Coverage(searched=len(scope.media), waiting=len(named.waiting))
+        return api.Coverage(searched=len(engine.corpus) - len(engine.corpus.clips(withheld)), waiting=waiting)
+    return api.Coverage(searched=len(set(scope.media) - withheld), waiting=len(named.waiting))
 
 
 async def host_scope(

@@ -45,12 +45,11 @@ class References:
     def close(self) -> None:
         self._tables.close()
 
-    def keep(self, reference: Reference, events: Iterable[Event], is_withheld: bool) -> None:
-        """In place of its earlier events. One that has been withheld stays so."""
-        label, is_withheld = Label(reference.id, reference.info, {}), is_withheld or reference.id in self._withheld
-        facts = reference.method, reference.conformed, reference.is_limited, is_withheld
-        row = (reference.id, label.text(), *facts, _text(events))
-        self._tables.query("REPLACE INTO videos VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    def keep(self, reference: Reference, events: Iterable[Event]) -> None:
+        """In place of its earlier events."""
+        label = Label(reference.id, reference.info, {}).text()
+        row = (reference.id, label, reference.method, reference.conformed, reference.is_limited, _text(events))
+        self._tables.query("REPLACE INTO videos VALUES (?, ?, ?, ?, ?, ?)", row)
         self._load()
 
     def listed(self) -> list[Reference]:
@@ -79,7 +78,12 @@ class References:
 
     def is_withheld(self, media_id: str) -> bool:
         """Whether some of the library's media is a reference, and has not been indexed on purpose."""
-        return bool(self._withheld) and media_id not in self._named and bool(self.ids_of(media_id) & self._withheld)
+        return bool(self._ids) and media_id not in self._named and bool(self.ids_of(media_id) & self._ids)
+
+    def withheld(self) -> set[str]:
+        """The ids of all such media, without a look at the rest of the library."""
+        found = (self._library.places.with_fingerprint(one.fingerprint) for one in self.places.all())
+        return set(filter(self.is_withheld, {*self._ids, *(place.media_id for place in found if place)}))
 
     def forget(self, ids: Collection[str]) -> None:
         """As references, and as the sources of others. Their places are left for the caller to remove last."""
@@ -99,7 +103,7 @@ class References:
 
     def _load(self) -> None:
         with self._tables.lock:
-            self._withheld = {one for (one,) in self._tables.query("SELECT id FROM videos WHERE is_withheld")}
+            self._ids = {one for (one,) in self._tables.query("SELECT id FROM videos")}
             self._named = {one for (one,) in self._tables.query("SELECT media_id FROM named")}
 
 

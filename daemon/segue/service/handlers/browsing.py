@@ -59,7 +59,8 @@ class Browsing:
         corpus, results = self._engine.corpus, Results(self._engine.shelf)
         words, start = _comparable(request.words).split(), max(request.offset, 0)
         seen = self._engine.library.places.latest()
-        paths = sorted((_comparable(path), one.media_id) for path, one in seen.items() if one.media_id in corpus)
+        offered = set(corpus.media_ids()) - self._engine.references.withheld()
+        paths = sorted((_comparable(path), one.media_id) for path, one in seen.items() if one.media_id in offered)
         fitting = list(dict.fromkeys(one for path, one in paths if all(word in path for word in words)))
         response = api.BrowseResponse(total=len(fitting))
         for clip in filter(results.is_listable, corpus.clips(fitting[start : start + _AT_ONCE])):

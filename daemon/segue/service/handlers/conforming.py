@@ -32,18 +32,11 @@ class Conforming:
             was_offered = self._is_offered(video)
             info, events = await self._tracer.trace(video, None, method, scope, results, on_progress)
             reference = Reference(video.id, info, method, begun, is_limited=bool(request.within or results.changed))
-            has_sources = any(event.span for event in events)
-            # Footage that is conformed by mistake has no source, and must not drop out of every search for that.
-            await asyncio.to_thread(self._references.keep, reference, events, has_sources or not video.own_media)
+            await asyncio.to_thread(self._references.keep, reference, events)
             preferred = {media_id: path for path, media_id in named.media_ids.items()}
             result = await asyncio.to_thread(self._result, reference, events, request, preferred, video.file.path)
-        path, notes = video.file.path, []
-        if not has_sources:
-            where = "what was named" if request.within else "the library"
-            notes.append(f"Nothing in {where} is a source of {path.name}. Index the footage that it was cut from.")
-        if was_offered and not self._is_offered(video):
-            notes.append(f"{path.name} is no longer offered as a source or a match. `segue index` on it undoes that.")
-        result.note = with_coverage(" ".join(notes), coverage)
+        path, note = video.file.path, self._note(video, events, bool(request.within), was_offered)
+        result.note = with_coverage(note, coverage)
         result.coverage.CopyFrom(coverage)
         named.failures.pop(path, None)
         own = Outcome(failures={path: info.defect.replace("indexed", "traced")} if info.defect else {})
@@ -58,6 +51,20 @@ class Conforming:
 
     async def open_reference(self, request: api.OpenReferenceRequest) -> api.ConformResult:
         return await asyncio.to_thread(lambda: self._result(*stored(self._references, request.id), request, {}))
+
+    def _note(self, video: Video, events: list[Event], is_limited: bool, was_offered: bool) -> str:
+        name, notes = video.file.path.name, []
+        names = [Path(one.path).name for own in video.own_media for one in self._engine.library.places.of(own)]
+        if names and name not in names:
+            notes.append(f"The library has {name} itself, as {names[-1]}.")
+            name = names[-1]
+        if not any(event.span for event in events):
+            where = "what was named" if is_limited else "the library"
+            advice = "If it is a cut, index the footage" if names else "Index the footage"
+            notes.append(f"Nothing in {where} is a source of {name}. {advice} that it was cut from.")
+        if was_offered and not self._is_offered(video):
+            notes.append(f"{name} is no longer offered as a source or a match. `segue index` on it undoes that.")
+        return " ".join(notes)
 
     def _is_offered(self, video: Video) -> bool:
         return not all(map(self._references.is_withheld, video.own_media))

@@ -8,7 +8,7 @@ from pathlib import Path
 from segue.errors import MediaError
 from segue.matching.scope import Scope
 from segue.service.conform.linking import Linker
-from segue.service.conform.tracer import Tracer
+from segue.service.conform.tracer import DEFAULT_METHOD, Tracer
 from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress, Outcome
 from segue.service.results import Results, counted, failures
@@ -16,7 +16,7 @@ from segue.sources.references import Reference, spans_of
 from segue.sources.spans import Event
 from segue.v1 import segue_pb2 as api
 
-_UNCHECKED = "not checked: it was conformed without this clip, and cannot be read now. Connect its drive, or forget it"
+_UNCHECKED = "not checked: it must be traced against this clip, and cannot be read now. Connect it, or forget it"
 
 
 class Usage:
@@ -31,10 +31,8 @@ class Usage:
         using, untried = await asyncio.to_thread(self._sorted_out, references, media_id)
         with self._tracer.working_on(path):
             for reference in (one for one in references if one.id in using | untried):
-                if reference.id in using:
-                    events[reference] = await asyncio.to_thread(self._references.events, reference.id)
-                else:
-                    events[reference] = await self._traced(reference, media_id, unchecked, on_progress)
+                traced = reference.id in untried and await self._traced(reference, media_id, unchecked, on_progress)
+                events[reference] = traced or await asyncio.to_thread(self._references.events, reference.id)
         result = await asyncio.to_thread(self._listed, events, media_id, path)
         if not references:
             result.note = "Nothing has been conformed yet. Run `segue conform VIDEO` on each finished cut first."
@@ -44,14 +42,14 @@ class Usage:
         return result
 
     def _sorted_out(self, references: list[Reference], media_id: str) -> tuple[set[str], set[str]]:
-        """The ids of those whose events name it, and of those that may have been conformed without it."""
+        """The ids of those whose events name it, and of those whose events may lack some of its uses."""
         using, own = self._references.using(media_id), self._references.ids_of(media_id)
         indexed = self._engine.library.array_file(media_id).stat().st_mtime
         is_a_reference = any(one.id in own for one in references)
         untried = {
             one.id
             for one in references
-            if one.is_limited or is_a_reference or datetime.datetime.fromisoformat(one.conformed).timestamp() <= indexed
+            if one.is_limited or one.method != DEFAULT_METHOD or is_a_reference or _began(one) <= indexed
         }
         return using, untried - own
 
@@ -61,7 +59,7 @@ class Usage:
         alone = Scope([media_id])
         video, results = await asyncio.to_thread(self._tracer.video_of, reference), Results(self._engine.shelf)
         try:
-            return (await self._tracer.trace(video, None, reference.method, alone, results, on_progress, media_id))[1]
+            return (await self._tracer.trace(video, None, DEFAULT_METHOD, alone, results, on_progress, media_id))[1]
         except MediaError:
             unchecked.failures[video.file.path] = _UNCHECKED
             return []
@@ -77,3 +75,7 @@ class Usage:
                     use = dataclasses.replace(event, span=span, alternatives=others)
                     result.uses.add(reference=described, event=linker.event(use, reference.info))
         return result
+
+
+def _began(reference: Reference) -> float:
+    return datetime.datetime.fromisoformat(reference.conformed).timestamp()
