@@ -25,7 +25,7 @@ export function choose(id, newFinding = finding) {
 export async function refresh() {
   const signal = nextListing();
   const { references } = await call("ListReferences", {}, { signal });
-  const options = references.map((one) => [one.id, `${nameOf(one)} · ${new Date(one.conformed).toLocaleString()}`]);
+  const options = references.map((one) => [one.id, `${nameOf(one)} · ${new Date(one.conformed).toLocaleString()} · ${one.method}`]);
   if (finding) options.unshift([finding.id, `Find Source in ${fileName(finding.excerpt.reference.path)}`]);
   if (!options.some(([id]) => id === wanted)) wanted = options[0]?.[0];
   $("#references").replaceChildren(...options.map(([value, label]) => element("option", { value, selected: value === wanted }, label)));
@@ -88,7 +88,7 @@ function select(at, choice = 0) {
   $("#events").children[at]?.scrollIntoView({ block: "nearest" });
   Object.assign($("#event-side strong"), { textContent: reference ? nameOf(reference) : "", title: reference?.path ?? "" });
   Object.assign($("#source-side strong"), { textContent: source ? nameOf(source) : "None", title: source?.path ?? "" });
-  $("#remark").textContent = source ? [`Score ${source.score.toFixed(2)}`, source.changes].filter(Boolean).join(" · ") : "";
+  $("#remark").textContent = source ? [`Score ${source.score.toFixed(2)}`, source.changes, event.why].filter(Boolean).join(" · ") : "";
   $("#alternative").hidden = spans.length < 2;
   $("#alternative span").textContent = `Source ${choice + 1} of ${spans.length}`;
   showButtons();
@@ -105,9 +105,11 @@ function row(event, at) {
     const frame = Math.floor((source.source_start_frame + source.source_end_frame - 1) / 2);
     pictureAddress("thumbnail", [{ media_id: source.media_id, frame }]).then((address) => (image.src = address), () => {});
   }
-  const others = alternatives.length && `${status === "exact" ? "also in" : "or"} ${alternatives.map(nameOf).join(", ")}`;
+  const places = alternatives.map((one) => `${nameOf(one)} ${one.source_start_timecode}`);
+  const others = places.length && `${status === "exact" ? "also in" : "or"} ${places.join(", ")}`;
   const remarks = [track && `split screen, part ${track + 1}`, source?.changes, dissolve && `${dissolve}-frame dissolve in`, why, others];
-  const heading = part("heading", element("strong", { title: source?.path ?? "" }, source ? nameOf(source) : "No source"), part("kind", status));
+  const name = element("strong", { title: source?.path ?? "" }, source ? nameOf(source) : "No source");
+  const heading = part("heading", part("number", `${at + 1}`), name, part("kind", status));
   const times = `${event.start_timecode} to ${event.end_timecode}${source ? ` ← ${source.source_start_timecode}` : ""}`;
   const words = part("words", heading, part("timecode", times), part("why", remarks.filter(Boolean).join("; ")));
   return choosing(at, status, element("li", {}, part("thumbnail", image), words));

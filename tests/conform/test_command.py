@@ -87,6 +87,7 @@ def test_the_papers_method_has_a_scan_of_its_own_and_its_events_cover_the_video(
     assert set(filter(None, sources(result))) == {"cockatoo.mov"}
     uses = client.stream("Uses", api.UsesRequest(path=str(edit.rushes / "cockatoo.mov"))).uses
     assert [use.event.status for use in uses if use.reference.path == str(video)] == ["exact"]
+    assert cutting_room.run("conform", "--list").stdout.splitlines()[1].split()[-4:-2] == ["96", "sam"]
     client.call("Forget", api.ForgetRequest(paths=[str(video)]))
 
 

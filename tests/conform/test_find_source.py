@@ -140,6 +140,8 @@ def test_the_page_plays_each_event_steps_through_alternatives_and_sends_a_source
     address = cutting_room.run("conform", edit.cut, "--open").stderr.split()[1]
     page.goto(address)
     expect(page.locator("#events li .kind")).to_have_text(["exact", "missing", "exact", "exact"], timeout=60_000)
+    expect(page.locator("#events li .number")).to_have_text(["1", "2", "3", "4"])
+    expect(page.locator("#events li").last).to_contain_text("also in <b>box.mov 00:00:00:06")
     page.locator("#events li").last.click()
     source = page.locator("#source-side")
     expect(source).to_contain_text("box.mov03:00:0")

@@ -117,11 +117,13 @@ def _print_references(listed: api.ListReferencesResponse) -> None:
         (
             report.plain(one.path) + " (offline)" * one.offline,
             one.frames,
+            one.method,
             f"{datetime.datetime.fromisoformat(one.conformed).astimezone():%Y-%m-%d %H:%M}",
         )
         for one in listed.references
     ]
-    report.print_table(("Reference", "Frames", "Conformed"), rows, "" if rows else "Nothing has been conformed yet.")
+    headings = "Reference", "Frames", "Method", "Conformed"
+    report.print_table(headings, rows, "" if rows else "Nothing has been conformed yet.")
 
 
 def _source_names(events: Iterable[api.ConformEvent]) -> dict[str, str]:
