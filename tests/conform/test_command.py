@@ -207,6 +207,8 @@ def test_a_reference_is_no_source_or_match_until_it_is_named_and_forgetting_leav
         own.client().call("ChooseLibrary", api.ChooseLibraryRequest(action="open", folder=str(folder)))
     assert offered() == {source.name, early.name} and own.json("conform", "--list")["references"][0]["frames"] == 12
     assert own.json("forget", late)["kept"] == [str(bin_ / late.name)] and late.name not in browsed(own, bin_)
+    listed = [one.path for one in own.client().call("ListReferences", api.ListReferencesRequest()).references]
+    assert str(bin_ / late.name) in listed and str(late) not in listed
     source_id, teaser_id = first.events[0].source.media_id, uses[0].reference.id
     assert traces(own, source_id) and len(traces(own, teaser_id)) >= 2
     assert own.json("forget", source, teaser)["forgotten"] == 2

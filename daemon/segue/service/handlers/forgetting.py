@@ -126,6 +126,9 @@ class Forgetting:
         self._references.forget(gone)
         self._engine.stock.remove(gone)
         library.places.remove(plan.places)
+        # A reference that is kept for a copy in the library goes by that copy's path from now on.
+        traced = filter(self._references.places.of, {place.media_id for place in plan.places})
+        self._references.places.add([place for media_id in traced for place in library.places.of(media_id)])
         self._references.places.remove(plan.places)
         self._references.scrub()
         library.scrub()
