@@ -17,9 +17,9 @@ def find_fixtures(lumas: Bytes) -> Bytes:
     slopes = np.stack([np.roll(levels, -1, axis) - np.roll(levels, 1, axis) for axis in (1, 2)])[..., 1:-1, 1:-1]
     rises, falls = slopes > _EDGE_LEVELS, slopes < -_EDGE_LEVELS
     fixed = (np.maximum(rises.mean(axis=1), falls.mean(axis=1)) > _STEADY_SHARE).any(axis=0)
-    # Bars and seams run right across, and panes take care of them.
-    fixed &= (fixed.mean(axis=1, keepdims=True) < 0.6) & (fixed.mean(axis=0) < 0.6)
     if fixed.mean() > _MOST_FIXED_SHARE * np.median((rises | falls).any(axis=0).mean(axis=(1, 2))):
         return np.zeros_like(lumas[0])
+    # Bars and seams run right across, and panes take care of them.
+    fixed &= (fixed.mean(axis=1, keepdims=True) < 0.6) & (fixed.mean(axis=0) < 0.6)
     solid = cv2.morphologyEx(np.pad(fixed, 1).view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     return np.asarray(cv2.morphologyEx(solid, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
