@@ -34,6 +34,13 @@ class Attempts:
         """The least doubted first."""
         return sorted((one.trace for one in self._near(view) if one.trace), key=lambda trace: trace.verdict.doubt)
 
+    def set_up(self, view: View) -> Seed | None:
+        """The best seed so far, if it has the same set-up."""
+        seeds = [
+            one.seed for one in self._near(view) if one.seed and one.seed.registration.misfit < _SAME_SET_UP_MISFIT
+        ]
+        return min(seeds, key=lambda seed: seed.registration.misfit, default=None)
+
     def have_answered(self, view: View, depth: tuple[float, float]) -> bool:
         """From a view near it, by finding nothing or another take."""
         return any(not one.seed or _has_set_up(one.trace, view) for one in self._near(view) if one.depth == depth)

@@ -29,7 +29,7 @@ def event_of(piece: Piece) -> Event:
         why, lines = "too little changes to tell the very frame", [*lines, (best, best.fit.rival)]
     score = max(1 - best.verdict.doubt / 2, 0) * (0.6 if why else 1)
     if not why and not piece.has_sure_ends:
-        why = "it is in sync, but an end lies in a transition and may be a few frames out"
+        why = "it is in sync, but an end is unclear and may be a few frames out"
     span, alternatives = _span(best, best.line, frames, score), tuple(_span(*one, frames, score) for one in lines)
     return Event(
         frames,

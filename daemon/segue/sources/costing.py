@@ -16,7 +16,7 @@ from segue.sources.placement import COLUMNS, ROWS
 # In squared levels: what rounding and a clean encode leave in a cell.
 NOISE = 0.12
 _STILL_WEIGHT = 0.5
-_GAINS = (0.8, 1.1)
+_GAINS = (0.92, 1.08)
 # A signature is sampled, so it is less sure at an edge of more levels than this.
 _SHARP_LEVELS = 20
 _FLOORS = np.array([[NOISE / 8], [NOISE / 4]])

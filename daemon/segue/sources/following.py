@@ -17,6 +17,7 @@ from segue.sources.walking import LEAST_FRAMES, walk
 
 _FIRST_SECONDS, _SEARCH_SECONDS = 0.5, 4
 _REGISTERED_FRAMES = 4
+_SHALLOW_MARGIN = 0.25
 # After each round of fitting and walking.
 _HOPELESS_DOUBTS = (6, 2.2, 2.2, 2.2, 2.2)
 
@@ -79,14 +80,20 @@ def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range,
         comparison = _registered(comparison, line, core)
         is_placed = trace and (trace.verdict.is_plain or extent == trace.extent)
         within = range(0) if is_placed else _surroundings(comparison, line, extent)
-        if not (fit := fit_line(comparison, core, extent, [line, *guesses], within)):
+        if not (fit := fit_line(comparison, core, extent, [line, *guesses, *_along_the_valley(trace)], within)):
             break
+        has_looked_along = trace or fit.margin > _SHALLOW_MARGIN
         is_steady = np.abs(fit.line.at(core) - line.at(core)).mean() < 0.35
         line, trace = fit.line, Trace(comparison, extent, core, fit, judge(comparison, core, fit))
         if trace.verdict.doubt > most_doubt:
             return trace
         extent, core = walk(comparison, line, frame, bounds)
-        if is_steady and extent == trace.extent and len(np.setxor1d(core, trace.core)) <= 0.1 * len(core):
+        if (
+            is_steady
+            and has_looked_along
+            and extent == trace.extent
+            and len(np.setxor1d(core, trace.core)) <= 0.1 * len(core)
+        ):
             return trace
     return trace and regrown(trace, bounds)
 
@@ -134,6 +141,14 @@ def _registered(comparison: Comparison, line: Line, core: Integers) -> Compariso
         comparison.registration.placement, scan.lumas(frames), scan.hidden(frames), signatures, is_near=True
     )
     return dataclasses.replace(comparison, registration=registration) if registration else comparison
+
+
+def _along_the_valley(trace: Trace | None) -> list[Line]:
+    """In a slow pan or zoom, lines many frames away fit nearly as well, each with a placement of its own."""
+    if not trace or trace.fit.margin > _SHALLOW_MARGIN:
+        return []
+    step = np.copysign(trace.comparison.normal_step, trace.line.step) if trace.line.step else 0
+    return [Line(trace.middle, trace.source_frame + shift, float(step)) for shift in (-18, -12, -6, 0, 6, 12, 18)]
 
 
 def _surroundings(comparison: Comparison, line: Line, extent: range) -> range:

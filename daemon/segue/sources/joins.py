@@ -74,6 +74,8 @@ def merged(first: Trace, second: Trace) -> Trace | None:
 
 def join(outgoing: Trace, incoming: Trace) -> Join:
     leaving, coming = end_of(outgoing, +1), end_of(incoming, -1)
+    if _carries_on(outgoing, incoming):
+        leaving, coming = leaving._replace(is_sure=False), coming._replace(is_sure=False)
     apart = incoming.extent.start - outgoing.extent.stop
     is_dip = leaving.kind is coming.kind is Kind.DIP and coming.frame >= leaving.frame - 2
     may_dissolve = Kind.CUT not in (leaving.kind, coming.kind) and not is_dip
@@ -100,6 +102,17 @@ def join(outgoing: Trace, incoming: Trace) -> Join:
         int(frames[0] + np.r_[0, np.cumsum(leaning)].argmin()), Kind.UNCLEAR, leaving.kind is coming.kind is Kind.CUT
     )
     return Join(meeting, meeting)
+
+
+def _carries_on(outgoing: Trace, incoming: Trace) -> bool:
+    """Then it may be one piece, of which a part was misread, or a speed ramp."""
+    frame = (outgoing.extent.stop + incoming.extent.start) // 2
+    is_in_step = outgoing.media_id == incoming.media_id and abs(outgoing.line.at(frame) - incoming.line.at(frame)) <= 4
+    return bool(
+        is_in_step
+        and np.abs(np.subtract(outgoing.placement[:4], incoming.placement[:4])).max()
+        < 0.1 * abs(incoming.placement.width)
+    )
 
 
 def end_of(trace: Trace, way: int) -> End:

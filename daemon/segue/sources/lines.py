@@ -11,7 +11,7 @@ _ROUND_SPEEDS = np.array([0.25, 0.4, 0.5, 0.6, 0.75, 0.8, 1.2, 1.25, 1.5, 2, 3, 
 _OTHER_SPEEDS = np.array([0.55, 0.67, 0.9, 1.1, 1.37, 1.62, 1.75, 1.87])
 _SLOWEST, _FASTEST = 0.2, 4.2
 # What a line must gain, in log misfit, before it is believed over one at normal speed.
-_FRAME_FOR_FRAME, _ROUND, _UNROUND, _REVERSE = 0.02, 0.06, 0.12, 0.03
+_FRAME_FOR_FRAME, _ROUND, _UNROUND, _REVERSE = 0.02, 0.08, 0.14, 0.03
 
 
 class Line(NamedTuple):

@@ -15,6 +15,7 @@ _STILL_LEVELS, _PLAIN_LEVELS = 2.5, 4
 # The rest of a border's line may be a caption or a logo.
 _LEAST_PLAIN_SHARE = 0.55
 _LEAST_BORDER_EDGE, _LEAST_SEAM = 0.3, 0.55
+_USUAL_SEAMS, _USUAL_SEAM_BONUS = np.array([1 / 3, 1 / 2, 2 / 3]), 0.15
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,7 @@ def _best_seam(part: _Part, least: int) -> tuple[float, int]:
     is_plain = part.plain_shares(np.median(part.mean, axis=1, keepdims=True)) > 0.97
     is_gutter = is_plain & ~median_filter(is_plain, least)
     strengths = ((shares - usual) / (1.01 - usual) + 0.3 * is_gutter) * (shares > 0)
+    strengths[np.round(len(shares) * _USUAL_SEAMS).astype(int)[:, None] + (-1, 0, 1)] += _USUAL_SEAM_BONUS
     row = least + int(strengths[least:-least].argmax())
     # The row that is part one picture and part the other, or else the one before the step.
     steps = np.abs(part.mean[row - 1 : row + 3] - part.mean[row - 3 : row + 1]).sum(axis=1)

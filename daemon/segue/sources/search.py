@@ -20,10 +20,10 @@ from segue.sources.panes import are_one, area, find_splits, overlap
 from segue.sources.recall import Place, Recall
 from segue.sources.rushes import Rushes
 from segue.sources.scan import Scan, View, runs
-from segue.sources.seeds import Seeder
+from segue.sources.seeds import Seed, Seeder
 from segue.sources.walking import LEAST_FRAMES
 
-_FOLLOWED = 4
+_FOLLOWED, _MOST_PLACES_IN_A_TAKE = 4, 80
 _OVERLAP_SECONDS = 1.5
 _NEIGHBOUR_SECONDS = 2
 _LONG_TAKE_SECONDS, _WIDEST_SECONDS = 6, 900
@@ -75,6 +75,8 @@ class Search:
         bounds, reach = self._bounds(*sides), clock.frames_in(_NEIGHBOUR_SECONDS)
         neighbours = [one for one in sides if one and one.extent.start - reach < view.frame < one.extent.stop + reach]
         places = self._recall(view, *round_.depth) + [self._continuation(one, view.frame) for one in neighbours]
+        if round_ is _THOROUGH and (set_up := self._attempts.set_up(view)):
+            places += self._whole_take(set_up)
         for seed in Seeder(self._scan, view, self._rushes).seeds(places)[:_FOLLOWED]:
             if self._attempts.outdo(seed, self._rushes.shot_around(seed.media_id, seed.frame), view):
                 continue
@@ -99,6 +101,11 @@ class Search:
         reach = self._rushes.sources[trace.media_id].info.clock.frames_in(1.5)
         at = min(max(at, 0), length - 1)
         return Place(trace.media_id, range(max(at - reach, 0), min(at + reach, length)))
+
+    def _whole_take(self, seed: Seed) -> list[Place]:
+        take = self._rushes.shot_around(seed.media_id, seed.frame)
+        length = max(self._rushes.sources[seed.media_id].info.clock.frames_in(2), len(take) // _MOST_PLACES_IN_A_TAKE)
+        return [Place(seed.media_id, take[start : start + length]) for start in range(0, len(take), length)]
 
     def _views_at(self, frame: int) -> list[View]:
         return self._scan.views[bisect.bisect_left(self._view_frames, frame) : bisect.bisect(self._view_frames, frame)]
