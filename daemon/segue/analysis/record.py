@@ -54,6 +54,8 @@ class Mark(IntFlag):
 
 
 UNSETTLED = Mark.BLEND | Mark.BLANK | Mark.FLASH | Mark.BARS | Mark.CARD
+NO_PICTURE = (Mark.BLANK | Mark.BARS).value
+NO_FOOTAGE = NO_PICTURE | Mark.CARD.value
 
 
 class Record(Protocol):

@@ -6,20 +6,21 @@ import numpy as np
 
 from segue.analysis.geometry import WHOLE_PICTURE, Region
 from segue.sources.following import Trace, refitted
-from segue.sources.lines import Line
+from segue.sources.lines import Line, is_likely
 from segue.sources.pieces import Piece
 from segue.sources.spans import Event, Span, Status
 
-_LEAST_MARGIN = 0.1
+_LEAST_MARGIN, _LEAST_MARGIN_IF_BRIEF_AND_UNROUND = 0.1, 2
 _MOST_DOUBT = 0.65
-_SNAP = 0.012
+_NEARLY_NORMAL = 0.04
+_SNAP, _SAME_LEVELS = 0.012, 6
 
 
 def event_of(piece: Piece) -> Event:
     finding, frames, best = piece.finding, piece.frames, piece.finding.trace
     if frames.start < best.extent.start or frames.stop > best.extent.stop:  # ends that lie further out are less sure
         best = dataclasses.replace(best, fit=refitted(dataclasses.replace(best, extent=frames)).fit)
-    lines = [(one, one.line) for one in (*finding.copies, *finding.rivals)]
+    lines = [(one, one.line) for one in (*finding.copies, *finding.rivals) if one.has_frames_for(frames)]
     why = ""
     if finding.rivals:
         why = "other footage fits about as well"
@@ -28,30 +29,46 @@ def event_of(piece: Piece) -> Event:
     elif best.fit.margin < _margin_needed(best) and best.fit.rival:
         why, lines = "too little changes to tell the very frame", [*lines, (best, best.fit.rival)]
     score = max(1 - best.verdict.doubt / 2, 0) * (0.6 if why else 1)
-    if not why and not piece.has_sure_ends:
+    if (
+        not why
+        and not _has_likely_speed(best)
+        and abs(best.line.step / best.comparison.normal_step - 1) < _NEARLY_NORMAL
+    ):
+        why = "it is slightly off speed, or a frame or two have been cut out of it"
+    if not why and not (piece.has_sure_ends and best.has_frames_for(frames)):
         why = "it is in sync, but an end is unclear and may be a few frames out"
     span, alternatives = _span(best, best.line, frames, score), tuple(_span(*one, frames, score) for one in lines)
-    return Event(
-        frames,
-        Status.AMBIGUOUS if why else Status.EXACT,
-        span,
-        alternatives,
-        why,
-        span.pane,
-        dissolve_frames=piece.dissolve_frames,
-    )
+    status = Status.AMBIGUOUS if why else Status.EXACT
+    return Event(frames, status, span, alternatives, why, span.pane, dissolve_frames=piece.dissolve_frames)
+
+
+def _has_likely_speed(trace: Trace) -> bool:
+    return bool(is_likely(np.array([trace.line.step]), trace.comparison.normal_step)[0])
 
 
 def _margin_needed(trace: Trace) -> float:
     """More for a rougher fit, and for a retime: there are many speeds for chance to choose from."""
+    if not _has_likely_speed(trace) and len(trace.core) < trace.comparison.scan.clock.frames_in(0.6):
+        return _LEAST_MARGIN_IF_BRIEF_AND_UNROUND
     return _LEAST_MARGIN * (1 if trace.is_at_normal_speed else 2) + 4 * trace.verdict.misfit
 
 
 def _span(trace: Trace, line: Line, frames: range, score: float) -> Span:
-    pane, window, position = _tidied(trace.placement.shown()), _tidied(trace.window), line.positions(frames.start)
-    return Span(
-        frames, trace.media_id, float(position), line.step, round(score, 4), pane, window, trace.placement.width < 0
-    )
+    trace = _untrimmed(trace)
+    pane, window, picture = map(_tidied, (trace.placement.shown(), trace.window, trace.picture))
+    position, is_flopped = float(line.positions(frames.start)), trace.placement.width < 0
+    return Span(frames, trace.media_id, position, line.step, round(score, 4), pane, window, is_flopped, picture)
+
+
+def _untrimmed(trace: Trace) -> Trace:
+    """A plain wall or table can pass for a border. It is none if the source has it too."""
+    whole, frames = trace.in_pane(WHOLE_PICTURE), np.array([trace.middle])
+    (cells, seen), inside = whole.comparison.seen(frames), trace.comparison.seen(frames).masks
+    if not (seen & ~inside).any() or not (seen & inside).any():
+        return trace
+    differences = cells - whole.comparison.shown(trace.line.at(frames))
+    strays = np.abs(differences[seen & ~inside] - np.median(differences[seen & inside]))
+    return whole if np.quantile(strays, 0.8) < _SAME_LEVELS else trace
 
 
 def _tidied(region: Region) -> Region:

@@ -5,6 +5,8 @@ of them by more than they do from each other. So each side's mean picture is tak
 what is still. In a pan, a shift of the crop passes for a shift in time, so each line gets its own best placement.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.fft import dct
 
@@ -23,6 +25,13 @@ _FLOORS = np.array([[NOISE / 8], [NOISE / 4]])
 _SHIFT_COST = 3 * np.eye(4)
 _WAVES = [dct(np.eye(size, dtype=np.float32), axis=0)[:count] for size, count in ((ROWS, 3), (COLUMNS, 4))]
 _SHADINGS = np.einsum("ir,jc->ijrc", *_WAVES).reshape(-1, ROWS, COLUMNS)
+
+
+class Movement(NamedTuple):
+    """For each frame and cell, how each side differs from its mean."""
+
+    seen: Floats
+    shown: Floats
 
 
 class Costing:
@@ -80,9 +89,9 @@ class Costing:
         )
         return costs + improbability(lines.steps, self._normal_step)
 
-    def movement(self, line: Line) -> tuple[Floats, Floats]:
+    def movement(self, line: Line) -> Movement:
         theirs = self._theirs.take(np.searchsorted(self._source_frames, line.at(self._core)), axis=0, mode="clip")
-        return self._trust * (self._ours - self._ours.mean(axis=0)), self._trust * (theirs - theirs.mean(axis=0))
+        return Movement(*(self._trust * (one - one.mean(axis=0)) for one in (self._ours, theirs)))
 
     def _levelled(self, cells: Floats) -> tuple[Floats, Floats]:
         """Free of each frame's brightness and contrast, which a fade changes; and that contrast."""

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.arrays import Array, Floats, Integers
+from segue.arrays import Array, Integers
 from segue.sources.comparison import Comparison, Seen
-from segue.sources.costing import Costing
-from segue.sources.lines import Line, Lines, improbability, lines_near, rough_lines
+from segue.sources.costing import Costing, Movement
+from segue.sources.lines import Line, Lines, improbability, is_likely, lines_near, rough_lines
 
 _ROUGH_FRAMES, _BLOCK_FRAMES = 10, 2048
 _LEAST_CELLS = 24
@@ -20,13 +20,11 @@ class Fit(NamedTuple):
     """The best that puts an end more than a frame away."""
     margin: float
     """By which the rival costs more."""
-    seen: Floats
-    """For each frame and cell, how the video differs from its mean."""
-    shown: Floats
-    """The same of the source."""
 
 
-def fit_line(comparison: Comparison, core: Integers, extent: range, guesses: list[Line], within: range) -> Fit | None:
+def fit_line(
+    comparison: Comparison, core: Integers, extent: range, guesses: list[Line], within: range
+) -> tuple[Fit, Movement] | None:
     """Near the guesses, or anywhere in those source frames. `core` are frames that show the source alone."""
     seen, step = comparison.seen(core), comparison.normal_step
     if seen.masks.all(axis=0).sum() < _LEAST_CELLS:
@@ -38,7 +36,9 @@ def fit_line(comparison: Comparison, core: Integers, extent: range, guesses: lis
         return None
     costing = Costing(comparison, core, seen, lines)
     costs = costing.costs(lines)
-    closer = lines_near([lines.one(costs.argmin())], extent, step, 0.5, 0.1).within(core, comparison.source_length)
+    # A line at a likely speed may have lost only for want of the right phase.
+    leaders = [lines.one(one.argmin()) for one in (costs, costs + 100 * ~is_likely(lines.steps, step))]
+    closer = lines_near(leaders, extent, step, 0.5, 0.1).within(core, comparison.source_length)
     lines = Lines(lines.frame, np.r_[lines.positions, closer.positions], np.r_[lines.steps, closer.steps])
     costs = np.r_[costs, costing.costs(closer)]
     tied = np.flatnonzero(costs <= costs.min() + 1e-6)
@@ -47,7 +47,7 @@ def fit_line(comparison: Comparison, core: Integers, extent: range, guesses: lis
     rivals = np.where(np.abs(ends - ends[best]).max(axis=1) > 1, costs, np.inf)
     rival = lines.one(rivals.argmin()) if np.isfinite(rivals.min()) else None
     line = lines.one(best)
-    return Fit(line, float(costs[best]), rival, float(rivals.min() - costs[best]), *costing.movement(line))
+    return Fit(line, float(costs[best]), rival, float(rivals.min() - costs[best])), costing.movement(line)
 
 
 def misfit_of(comparison: Comparison, core: Integers, line: Line) -> float:

@@ -47,6 +47,15 @@ class Trace:
     def is_at_normal_speed(self) -> bool:
         return self.line.step == self.comparison.normal_step
 
+    def in_pane(self, pane: Region) -> "Trace":
+        registration = self.comparison.registration._replace(placement=self.placement._replace(pane=pane))
+        return dataclasses.replace(self, comparison=dataclasses.replace(self.comparison, registration=registration))
+
+    def has_frames_for(self, frames: range) -> bool:
+        """Whether its line stays within the source for so long."""
+        ends = self.line.at(np.array([frames[0], frames[-1]]))
+        return bool(ends.min() >= 0 and ends.max() < self.comparison.source_length)
+
     @property
     def middle(self) -> int:
         return int(self.core[len(self.core) // 2])
@@ -61,9 +70,13 @@ class Trace:
         return self.comparison.rushes.shot_around(self.media_id, self.source_frame)
 
     @property
+    def picture(self) -> Region:
+        return self.comparison.rushes.picture(self.media_id, self.source_frame)
+
+    @property
     def window(self) -> Region:
         """What is seen of the source's whole frame."""
-        picture = np.reshape(self.comparison.rushes.picture(self.media_id, self.source_frame), (2, 2))
+        picture = np.reshape(self.picture, (2, 2))
         return Region(*(picture[0] + np.reshape(self.placement.window(), (2, 2)) * (picture[1] - picture[0])).flat)
 
 
@@ -80,11 +93,11 @@ def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range,
         comparison = _registered(comparison, line, core)
         is_placed = trace and (trace.verdict.is_plain or extent == trace.extent)
         within = range(0) if is_placed else _surroundings(comparison, line, extent)
-        if not (fit := fit_line(comparison, core, extent, [line, *guesses, *_along_the_valley(trace)], within)):
+        if not (fitted := _fitted(comparison, core, extent, [line, *guesses, *_along_the_valley(trace)], within)):
             break
-        has_looked_along = trace or fit.margin > _SHALLOW_MARGIN
-        is_steady = np.abs(fit.line.at(core) - line.at(core)).mean() < 0.35
-        line, trace = fit.line, Trace(comparison, extent, core, fit, judge(comparison, core, fit))
+        has_looked_along = trace or fitted.fit.margin > _SHALLOW_MARGIN
+        is_steady = np.abs(fitted.line.at(core) - line.at(core)).mean() < 0.35
+        line, trace = fitted.line, fitted
         if trace.verdict.doubt > most_doubt:
             return trace
         extent, core = walk(comparison, line, frame, bounds)
@@ -106,8 +119,13 @@ def regrown(trace: Trace, bounds: range) -> Trace | None:
 
 def refitted(trace: Trace, within: range = range(0)) -> Trace:
     """On the best line near its own, or anywhere in those source frames."""
-    fit = fit_line(trace.comparison, trace.core, trace.extent, [trace.line], within)
-    return dataclasses.replace(trace, fit=fit, verdict=judge(trace.comparison, trace.core, fit)) if fit else trace
+    return _fitted(trace.comparison, trace.core, trace.extent, [trace.line], within) or trace
+
+
+def _fitted(comparison: Comparison, core: Integers, extent: range, guesses: list[Line], within: range) -> Trace | None:
+    if not (found := fit_line(comparison, core, extent, guesses, within)):
+        return None
+    return Trace(comparison, extent, core, found[0], judge(comparison, core, *found))
 
 
 def _first_line(comparison: Comparison, frame: int, source_frame: int, bounds: range) -> tuple[Line, Integers]:

@@ -65,6 +65,8 @@ def merged(first: Trace, second: Trace) -> Trace | None:
         return None
     extent = range(first.extent.start, max(first.extent.stop, second.extent.stop))
     whole = refitted(dataclasses.replace(longer, extent=extent, core=spread(np.union1d(first.core, second.core), 64)))
+    if not whole.has_frames_for(range(whole.core[0], whole.core[-1] + 1)):
+        return None
     for part in (longer, shorter):
         is_same = np.abs(whole.line.at(part.core) - part.line.at(part.core)).max() <= 1
         if not is_same and misfit_of(part.comparison, part.core, whole.line) > part.fit.cost + 0.1:

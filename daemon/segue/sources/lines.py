@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from segue.arrays import Array, Floats, Integers
+from segue.arrays import Array, Flags, Floats, Integers
 
 _ROUND_SPEEDS = np.array([0.25, 0.4, 0.5, 0.6, 0.75, 0.8, 1.2, 1.25, 1.5, 2, 3, 4])
 _OTHER_SPEEDS = np.array([0.55, 0.67, 0.9, 1.1, 1.37, 1.62, 1.75, 1.87])
@@ -50,6 +50,11 @@ def improbability(steps: Floats, normal_step: float) -> Floats:
     is_possible = (speeds > _SLOWEST) & (speeds < _FASTEST)
     kinds = [np.abs(speeds - 1) < 1e-6, np.abs(steps) == 1, is_round, is_possible]
     return np.select(kinds, [0, _FRAME_FOR_FRAME, _ROUND, _UNROUND], np.inf) + _REVERSE * (steps < 0)
+
+
+def is_likely(steps: Floats, normal_step: float) -> Flags:
+    """Normal speed, frame for frame, a freeze or a round speed."""
+    return improbability(np.abs(steps), normal_step) < _UNROUND
 
 
 def rough_lines(costs: Floats, frames: Integers, first: int, normal_step: float, count: int) -> list[Line]:

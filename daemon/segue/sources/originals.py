@@ -10,6 +10,7 @@ from segue.sources.following import Trace
 
 _SAME_PICTURES_DOUBT = 0.5
 _RIVAL_COST = 0.7
+_EXTENT_FRAMES = 2
 # One is the better original if it has so many times the other's, in this order.
 _PIXEL_ROWS, _SHOT_SECONDS, _COLOURS, _FIT = 1.1, 1.3, 1.5, 1.0
 
@@ -22,7 +23,10 @@ def finding_of(traces: list[Trace], beside: tuple[Region, ...]) -> Finding:
             distinct.append(other)
     twins = [one for one in distinct if one is found or _holds_the_same_pictures(one, found)]
     rivals = [one for one in distinct if one not in twins and one.fit.cost < found.fit.cost + _RIVAL_COST]
-    best, *copies = sorted(twins, key=functools.cmp_to_key(_order_as_originals))
+    longest = max(len(one.extent) for one in twins)
+    # One that has only a part of the shot is no stand-in for it.
+    whole = [one for one in twins if len(one.extent) >= longest - max(_EXTENT_FRAMES, 0.1 * longest)]
+    best, *copies = sorted(whole, key=functools.cmp_to_key(_order_as_originals))
     return Finding(best, tuple(copies), tuple(rivals), beside)
 
 

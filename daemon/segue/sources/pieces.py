@@ -54,7 +54,11 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
         place = next((place for place in range(len(kept))[::-1] if kept[place].is_in(finding.pane)), None)
         if place is not None and (whole := joins.merged(kept[place].trace, finding.trace)):
             longer = max(kept[place], finding, key=lambda one: len(one.trace.extent))
-            kept[place] = dataclasses.replace(longer, trace=whole)
+            shorter = finding if longer is kept[place] else kept[place]
+            copies = tuple(
+                one for one in longer.copies if any(one.media_id == other.media_id for other in shorter.copies)
+            )
+            kept[place] = dataclasses.replace(longer, trace=whole, copies=copies)
         else:
             kept.append(finding)
     return kept

@@ -25,7 +25,7 @@ _BY_DESCRIPTOR, _BY_PRINT = 96, 12
 _UNMIXED, _BROUGHT_FORWARD = 12, 4
 # Prints are ranked in runs, of which one from each counts.
 _PRINT_RUN = 8
-_BATCH_SCORES = 8_000_000
+_BATCH_SCORES, _MOST_BATCH_RUNS = 8_000_000, 8192
 _EDITION = "prints-1"
 
 
@@ -92,7 +92,8 @@ class _Best:
         self._waiting_rows = 0
 
     def add(self, number: int, rows: _Rows) -> None:
-        at_once = max(_BATCH_SCORES // (len(self._scores) * len(self._queries) * rows.vectors.shape[1]), self._count)
+        scores_a_run = len(self._scores) * len(self._queries) * rows.vectors.shape[1]
+        at_once = min(max(_BATCH_SCORES // scores_a_run, self._count), _MOST_BATCH_RUNS)
         for start in range(0, len(rows.ranges), at_once):
             part = np.s_[start : start + at_once]
             self._waiting.append((rows.vectors[part], np.insert(rows.ranges[part], 0, number, axis=1)))

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from segue.analysis.geometry import Region
-from segue.analysis.record import Mark
+from segue.analysis.record import NO_FOOTAGE
 from segue.arrays import Array, Bytes, Flags, Floats, Integers
 from segue.library.arrayfile import CHUNK_ROWS, ArrayReader
 from segue.sources.gists import gists
@@ -15,7 +15,6 @@ from segue.sources.spans import Source
 
 _OPEN_FILES = 32
 _KEPT_CHUNKS = 256
-_NO_SOURCE = (Mark.BLANK | Mark.BARS | Mark.CARD).value
 
 
 class Rushes:
@@ -45,7 +44,7 @@ class Rushes:
 
     def shows_footage(self, media_id: str, frames: Integers) -> Flags:
         """And not black, bars, a slate or a title."""
-        return self.rows(media_id, "marks").take(frames, mode="clip") & _NO_SOURCE == 0
+        return self.rows(media_id, "marks").take(frames, mode="clip") & NO_FOOTAGE == 0
 
     def shot_around(self, media_id: str, frame: int) -> range:
         edges = np.append(self.rows(media_id, "shot_starts"), self.length(media_id))

@@ -59,6 +59,10 @@ class Scan:
         place = np.searchsorted(self._cuts, frame, "right")
         return range(*self._cuts[place - 1 : place + 1].tolist())
 
+    def shots_in(self, frames: range) -> list[range]:
+        inside = self._cuts[(self._cuts > frames.start) & (self._cuts < frames.stop)].tolist()
+        return list(map(range, [frames.start, *inside], [*inside, frames.stop]))
+
     def _find_fixtures(self, block: int) -> Bytes:
         start = min(
             max(block * self._block_frames - self._block_frames // 2, 0),

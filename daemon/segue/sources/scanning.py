@@ -14,7 +14,7 @@ from segue.analysis.frames import Frame, Sample, sample_renderer, shrink, shrink
 from segue.analysis.letterbox import Crop
 from segue.analysis.networks import Networks
 from segue.analysis.painting import painted_out
-from segue.analysis.record import SIGNATURE_SIZE, Mark, sample_step
+from segue.analysis.record import NO_PICTURE, SIGNATURE_SIZE, Mark, sample_step
 from segue.analysis.signatures import contrast, structure, unlikeness
 from segue.arrays import Array, Bytes
 from segue.library.arrayfile import ArrayWriter
@@ -29,7 +29,6 @@ _TINY_SIZE = (64, 36)
 _SAMPLES_A_VIEW = 3
 _ANOTHER_PICTURE = 0.8
 _MOST_VIEWS = 17
-_NO_PICTURE = (Mark.BLANK | Mark.BARS).value
 
 
 def write_scan(video: Video, frames: range | None, path: Path, networks: Networks, report: Report) -> None:
@@ -87,8 +86,8 @@ def _described(block: list[Frame], marks: Bytes, networks: Networks) -> dict[str
 
 def _runs(block: list[Frame], marks: Bytes) -> list[list[int]]:
     """The samples that show a picture, parted wherever there is a cut, a blank or quite another picture."""
-    shown = [place for place, frame in enumerate(block) if frame.sample and not marks[place] & _NO_PICTURE]
-    is_new = (marks & (Mark.CUT.value | _NO_PICTURE)) > 0
+    shown = [place for place, frame in enumerate(block) if frame.sample and not marks[place] & NO_PICTURE]
+    is_new = (marks & (Mark.CUT.value | NO_PICTURE)) > 0
     for before, place in itertools.pairwise(shown):
         is_new[place] |= unlikeness(block[before].structure, block[place].structure) > _ANOTHER_PICTURE
     return [list(run) for _, run in itertools.groupby(shown, np.cumsum(is_new).__getitem__)]

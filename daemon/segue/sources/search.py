@@ -1,7 +1,6 @@
 """Working through a scan until every picture in it has a source, or has been tried."""
 
 import bisect
-import dataclasses
 import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.analysis.geometry import Region
-from segue.analysis.record import Mark
+from segue.analysis.record import NO_PICTURE, Mark
 from segue.sources.attempts import Attempt, Attempts
 from segue.sources.claims import Claims, Finding
 from segue.sources.comparison import Comparison
@@ -86,7 +85,7 @@ class Search:
             if trace and all(one.media_id != seed.media_id for one in self._attempts.traces(view)):
                 trace = _in_whole_take(trace, bounds) or trace
             frames = trace.extent if trace else range(view.frame, view.frame + 1)
-            self._attempts.note(Attempt(view, round_.depth, seed, trace), frames, reach)
+            self._attempts.note(Attempt(view, round_.depth, seed, trace), frames, max(reach, len(frames) // 4))
         apart = round(round_.seconds_apart * clock.rate)
         self._attempts.note(Attempt(view, round_.depth), self._scan.between_cuts(view.frame), apart)
 
@@ -113,7 +112,7 @@ class Search:
     def _views_in_gaps(self) -> Iterator[View]:
         """A short shot's only view may lie in a dissolve. These borrow the descriptors of the nearest."""
         frames = self._scan.frames
-        has_picture = self._scan.marks(np.array(frames)) & (Mark.BLANK | Mark.BARS).value == 0
+        has_picture = self._scan.marks(np.array(frames)) & NO_PICTURE == 0
         for gap in runs(has_picture & [frame not in self._claims for frame in frames], frames.start):
             is_outside = (self._view_frames < gap.start) | (self._view_frames >= gap.stop)
             for frame in dict.fromkeys([gap[len(gap) // 2], gap[1], gap[-2]] if len(gap) >= LEAST_FRAMES else []):
@@ -138,8 +137,5 @@ def _in_whole_take(trace: Trace, bounds: range) -> Trace | None:
 
 def _fills(trace: Trace, part: Region) -> bool:
     """If it does, the seams were lines in the picture."""
-    registration = trace.comparison.registration._replace(placement=trace.placement._replace(pane=part))
-    likeness = dataclasses.replace(trace.comparison, registration=registration).along(
-        trace.line, np.array([trace.middle])
-    )
+    likeness = trace.in_pane(part).comparison.along(trace.line, np.array([trace.middle]))
     return overlap(part, trace.placement.shown()) > 0.5 and (likeness.misfit[0] < 0.7 or likeness.contrast[0] < 1.5)

@@ -36,6 +36,8 @@ class Span:
     window: Region = WHOLE_PICTURE
     """What is seen there, in shares of the source's whole frame, bars and all, before any flop."""
     is_flopped: bool = False
+    picture: Region = WHOLE_PICTURE
+    """The part of the source's frame that lies within its own bars."""
 
     def source_frame(self, frame: int) -> int:
         return math.floor(self.position + self.step * (frame - self.frames.start))

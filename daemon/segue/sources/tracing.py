@@ -4,6 +4,7 @@ import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
+from segue.analysis.record import MAKERS
 from segue.library.arrayfile import ArrayReader
 from segue.media.info import MediaInfo
 from segue.media.video import Video
@@ -22,7 +23,7 @@ _RECALL_SHARE = 0.1
 
 
 class Tracing:
-    maker: ClassVar[str] = "tracing-1"
+    maker: ClassVar[str] = "+".join(["tracing-1", *(MAKERS[name] for name in ("embeddings", "moment_frames", "marks"))])
 
     def scan(self, video: Path, frames: range | None, scan: Path, networks: "Networks", report: Report) -> MediaInfo:
         from segue.sources.scanning import write_scan  # it loads torch, which tracing does not need

@@ -6,7 +6,7 @@ import numpy as np
 
 from segue.arrays import Floats, Integers
 from segue.sources.comparison import Comparison, Seen
-from segue.sources.costing import NOISE
+from segue.sources.costing import NOISE, Movement
 from segue.sources.fitting import Fit, spread
 from segue.sources.registration import edges
 
@@ -37,11 +37,11 @@ class Verdict(NamedTuple):
         return self.doubt < 0.3 and self.moving_cells > 8
 
 
-def judge(comparison: Comparison, core: Integers, fit: Fit) -> Verdict:
+def judge(comparison: Comparison, core: Integers, fit: Fit, movement: Movement) -> Verdict:
     frames = spread(core, _JUDGED_FRAMES)
     seen = comparison.seen(frames)
     misfit = float(np.median(comparison.likeness(seen, fit.line.at(frames)).misfit))
-    ours, theirs, left = (np.square(one).mean(axis=0) for one in (fit.seen, fit.shown, fit.seen - fit.shown))
+    ours, theirs, left = (np.square(one).mean(axis=0) for one in (*movement, movement.seen - movement.shown))
     noise = 2 * max(float(np.median(left)), NOISE)
     shares = np.minimum((left - noise).clip(0) / (ours + theirs + noise), 1)
     (unfollowed, moving_cells), (unexplained, _) = (_where_moving(shares, one, noise) for one in (theirs, ours))

@@ -75,8 +75,7 @@ def _jumps(misfits: Floats, residue: Floats) -> Array:
     worsens = (coming_better > 1.5 * worse + 0.001) & (coming_better - worse > 0.4 * changes)
     # The walk may have begun on the wrong side of the cut.
     betters = (better > 8 * coming_worse + 0.02) & (better - coming_worse > 0.4 * changes)
-    stands_alone = changes > 15 * np.maximum(np.r_[0, changes[:-1]], np.r_[changes[1:], 0]) + 1e-3
-    return is_sudden & (worsens | betters | stands_alone)
+    return is_sudden & (worsens | betters)
 
 
 def _drifts(misfits: Floats, further: Floats) -> Array:
