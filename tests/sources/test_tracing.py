@@ -181,7 +181,8 @@ def test_every_part_of_a_split_screen_is_traced_or_missing(library, tmp_path):
 def test_titles_black_and_another_take_are_no_sources_but_a_photo_is(library, tmp_path):
     shots = title(20), [BLACK] * 10, pictures("cup")[60:90], [pictures("rooftop")[0]] * 15
     events = conform(library, tmp_path / "strangers.mov", *shots)
-    assert listed(events) == [(0, 60, None, None, None), (60, 75, "photo.png", 0, 0)]
+    assert listed(events) == [(0, 30, None, None, None), (30, 60, None, None, None), (60, 75, "photo.png", 0, 0)]
+    assert [one["why"] for one in events] == ["it is a title, bars or blank", "no source was found", ""]
 
 
 def test_the_better_original_is_preferred_and_the_others_are_listed(library, tmp_path):
@@ -193,7 +194,25 @@ def test_the_better_original_is_preferred_and_the_others_are_listed(library, tmp
 
 def test_a_shot_in_which_nothing_moves_is_not_called_exact(library, tmp_path):
     held = [pictures("astronaut")[0]] * 60
-    source = save(tmp_path / "held.mov", held)
+    source = save(tmp_path / "locked_off.mov", held)
     cut = save(tmp_path / "cut.mov", [*held[:20], *pictures("box")[:12]])
     event, _ = library.json("conform", cut, "--in", source)["events"]
     assert (event["status"], event["end_frame"], len(event["alternatives"])) == ("ambiguous", 20, 1)
+
+
+def test_a_freeze_on_a_sources_first_frame_is_not_part_of_its_playing(library, tmp_path):
+    bird = pictures("cockatoo")
+    events = conform(library, tmp_path / "held.mov", [bird[0]] * 20, bird[:30])
+    assert [(one["speed"], one["source_start_frame"] <= 2) for one in events] == [(0, True), (1, True)]
+    assert events[1]["start_frame"] - events[1]["source_start_frame"] == 20
+
+
+def test_a_blurred_backdrop_is_not_missing_and_a_sources_own_bars_are_no_crop(library, tmp_path):
+    tall = [cv2.GaussianBlur(cv2.resize(one[:, 110:210], (180, 320)), (0, 0), 8) for one in pictures("towers")[:24]]
+    for backdrop, one in zip(tall, scaled(pictures("towers")[:24], (180, 102)), strict=True):
+        backdrop[109:211] = one
+    assert listed(conform(library, tmp_path / "tall.mov", tall)) == [(0, 24, "towers.mov", 0, 1)]
+    master = save(tmp_path / "scope.mov", letterboxed(pictures("walker")))
+    cut = save(tmp_path / "cut.mov", letterboxed(pictures("walker")[10:34]))
+    (event,) = library.json("conform", cut, "--in", master)["events"]
+    assert (event["source_start_frame"], "crop" in event["changes"]) == (10, False)

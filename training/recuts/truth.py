@@ -79,6 +79,6 @@ def _rebuilt(kind: type, saved: dict[str, Any]) -> Any:
         "origin": lambda span: span and _rebuilt(Span, span),
         "changes": tuple,
         **dict.fromkeys(("head", "tail"), Transition._make),
-        **dict.fromkeys(("pane", "window"), Region._make),
+        **dict.fromkeys(("pane", "window", "picture"), Region._make),
     }
     return kind(**{name: readers[name](value) if name in readers else value for name, value in saved.items()})

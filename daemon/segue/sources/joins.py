@@ -10,6 +10,7 @@ from segue.arrays import Floats, Integers
 from segue.sources.comparison import Likeness
 from segue.sources.fitting import misfit_of, spread
 from segue.sources.following import Trace, refitted
+from segue.sources.panes import part_of
 
 LONGEST_BLEND_SECONDS = 2.5
 _LONGEST_BREAK_SECONDS = 1
@@ -71,7 +72,7 @@ def merged(first: Trace, second: Trace) -> Trace | None:
         is_same = np.abs(whole.line.at(part.core) - part.line.at(part.core)).max() <= 1
         if not is_same and misfit_of(part.comparison, part.core, whole.line) > part.fit.cost + 0.1:
             return None
-    return whole if whole.verdict.doubt < longer.verdict.doubt else dataclasses.replace(whole, verdict=longer.verdict)
+    return whole if whole.verdict.is_copy else None
 
 
 def join(outgoing: Trace, incoming: Trace) -> Join:
@@ -121,18 +122,35 @@ def end_of(trace: Trace, way: int) -> End:
     """Its tail for +1, and its head for -1, going by its own source alone."""
     edge, frames = (trace.extent.stop, trace.extent) if way > 0 else (trace.extent.start, trace.extent[::-1])
     if frames[-1] + way not in (scanned := trace.comparison.scan.frames):
-        return End(edge, Kind.CUT)
+        return End(edge, Kind.CUT, _keeps_to_its_line(trace, frames[-1]))
     across = _likeness(trace, (frames[-1] + way * np.arange(3)).clip(scanned.start, scanned.stop - 1))
     inside, outside, further = np.sqrt(across.misfit)
     # In a dissolve, each step is like the one before.
     is_sudden = outside - inside > max(2.5 * abs(further - outside), 0.3 * inside + 0.01) and inside < 0.45
     if across.gain[0] > 0.6 and (is_sudden or across.gain[0] - across.gain[1] > 0.55):
-        return End(edge, Kind.CUT)
+        return End(edge, Kind.CUT, _keeps_to_its_line(trace, frames[-1]) and _is_a_jump(trace, frames[-1], way))
     if not (ramp := _ramp(trace, None) if way > 0 else _ramp(None, trace)):
         return End(edge, Kind.UNCLEAR, is_sure=False)
     if _leaves_nothing(trace, ramp.stop - 1 if way > 0 else ramp.start + 1):
         return End(_bottom_of_dip(trace, ramp, way), Kind.DIP)
     return End(ramp.middle, Kind.DISSOLVE, ramp.is_sure)
+
+
+def _keeps_to_its_line(trace: Trace, frame: int) -> bool:
+    """A cut of two frames, just before the end, is too small to have stopped it."""
+    choices = trace.line.at(frame) + np.array([[0], [-1], [1], [-2], [2]])
+    misfits = trace.comparison.likeness(trace.comparison.seen(np.array([frame])), choices).misfit
+    return bool(misfits[:3].min() < 1.5 * misfits[3:].min() + 0.001)
+
+
+def _is_a_jump(trace: Trace, frame: int, way: int) -> bool:
+    """In the video itself. Where it only parts from the source, it may be a ramp or another take."""
+    scan = trace.comparison.scan
+    lumas = scan.lumas((frame + way * np.arange(-1, 2)).clip(scan.frames.start, scan.frames.stop - 1))
+    inside, across = np.abs(np.diff(part_of(np.moveaxis(lumas, 0, -1), trace.placement.pane).astype(int))).mean(
+        axis=(0, 1)
+    )
+    return bool(across > 1.25 * inside)
 
 
 def _bottom_of_dip(trace: Trace, ramp: _Ramp, way: int) -> int:

@@ -141,7 +141,7 @@ def _event(fields: dict[str, Any]) -> Event:
 
 
 def _span(fields: dict[str, Any]) -> Span:
-    return Span(**_placed(fields) | {"window": Region(*fields["window"])})
+    return Span(**_placed(fields) | {name: Region(*fields[name]) for name in ("window", "picture")})
 
 
 def _placed(fields: dict[str, Any]) -> dict[str, Any]:

@@ -93,7 +93,7 @@ class Linker:
             float(span.speed(video.clock.rate, info.clock.rate)),
             round(float(span.score), 4),
             bool(span.is_flopped),
-            _framing(span.window, span.pane),
+            _framing(span),
             location.is_offline,
         )
 
@@ -136,11 +136,12 @@ def pane_words(pane: Region) -> str:
     return ", ".join(f"{start:.0%} to {end:.0%} {way}" for way, start, end in extents if end - start < 1 - _LEAST_CROP)
 
 
-def _framing(window: Region, pane: Region) -> str:
-    """A punch-in enlarges it both ways, and what that does not account for is a crop."""
-    seen, filled = _sides(window), _sides(pane)
+def _framing(span: Span) -> str:
+    """A punch-in enlarges it both ways, and what that does not account for is a crop. Its own bars are none."""
+    seen, filled, whole = _sides(span.window), _sides(span.pane), _sides(span.picture)
     zoom = max(min(filled[side] / seen[side] for side in seen), 1)
-    crops = [f"{zoom * share:.0%} of its {side}" for side, share in seen.items() if zoom * share < 1 - _LEAST_CROP]
+    kept = {side: zoom * seen[side] / whole[side] for side in seen}
+    crops = [f"{share:.0%} of its {side}" for side, share in kept.items() if share < 1 - _LEAST_CROP]
     steps = [f"punched in to {zoom:.0%}"] * (zoom > 1 + _LEAST_CROP)
     return ", ".join(steps + [f"cropped to {' and '.join(crops)}"] * bool(crops))
 

@@ -7,13 +7,11 @@ from typing import Self
 import numpy as np
 
 from segue.analysis.geometry import Region
-from segue.analysis.record import Mark, Record
+from segue.analysis.record import NO_FOOTAGE, Record
 from segue.arrays import Array, Floats, Integers, unit_rows
 from segue.library.arrayfile import ArrayReader
 from segue.media.info import MediaInfo
 from segue.sources.spans import Source
-
-_NO_FOOTAGE = Mark.BLANK | Mark.BARS | Mark.CARD
 
 
 @dataclass(frozen=True)
@@ -50,6 +48,6 @@ def resampled(descriptors: Array, record: Record, info: MediaInfo) -> Floats:
     after = np.searchsorted(moments, frames)
     neighbours = np.clip([after - 1, after], 0, len(moments) - 1)
     is_in_shot = np.searchsorted(starts, moments[neighbours], "right") == np.searchsorted(starts, frames, "right")
-    is_footage = record.rows("marks")[frames] & _NO_FOOTAGE.value == 0
+    is_footage = record.rows("marks")[frames] & NO_FOOTAGE == 0
     weights = is_in_shot * is_footage / (np.abs(moments[neighbours] - frames) + 1e-3)
     return unit_rows((weights[..., None] * descriptors[neighbours]).sum(axis=0))
