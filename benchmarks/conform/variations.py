@@ -1,4 +1,4 @@
-"""The default method with other recall: without its one learned stage, and with the paper's networks added."""
+"""The default method with other recall: without the backbone's descriptors, and with the paper's networks added."""
 
 from pathlib import Path
 

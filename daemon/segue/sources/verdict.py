@@ -55,6 +55,8 @@ def judge(comparison: Comparison, core: Integers, fit: Fit, movement: Movement) 
     not_footage = 1 - comparison.rushes.shows_footage(comparison.media_id, fit.line.at(core)).mean()
     # Another take of a move fits a frame early or late about as well, and seldom at normal speed.
     slack = np.interp(fit.margin, (0, 0.3, 0.6), (0, 0.3, 0.75)) + 0.15 * (fit.line.step == comparison.normal_step)
+    if not fit.line.step and core[-1] - core[0] > comparison.scan.clock.rate:
+        slack = min(slack, 0.15)  # a long freeze is still, and not just most like one frame
     # If the video follows all that the source does, what else moves in it was laid over it.
     laid_over = np.interp(moving_cells, (20, 60), (0, 0.4))
     movement_doubt = max(unfollowed / (0.07 + 0.5 * slack), unexplained / (0.14 + slack + laid_over))
