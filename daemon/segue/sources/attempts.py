@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from segue.sources.following import Trace
 from segue.sources.panes import are_one
 from segue.sources.scan import View
 from segue.sources.seeds import Seed
+from segue.sources.trace import Trace
 
 _SAME_SET_UP_MISFIT = 0.15
 

@@ -5,10 +5,11 @@ import dataclasses
 import numpy as np
 
 from segue.analysis.geometry import WHOLE_PICTURE, Region
-from segue.sources.following import Trace, refitted
+from segue.sources.following import refitted
 from segue.sources.lines import Line, is_likely
 from segue.sources.pieces import Piece
 from segue.sources.spans import Event, Span, Status
+from segue.sources.trace import Trace
 
 _LEAST_MARGIN, _LEAST_MARGIN_IF_BRIEF_AND_UNROUND = 0.1, 2
 _MOST_DOUBT = 0.65

@@ -4,8 +4,8 @@ import bisect
 from dataclasses import dataclass
 
 from segue.analysis.geometry import Region
-from segue.sources.following import Trace
 from segue.sources.panes import overlap
+from segue.sources.trace import Trace
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.arrays import Flags, Floats, Integers
-from segue.sources.lines import Line
 from segue.sources.registration import Registration, edges
 from segue.sources.rushes import Rushes
 from segue.sources.scan import Scan
@@ -63,9 +62,6 @@ class Comparison:
         ours, theirs = edges(seen.cells) * masks, edges(self.shown(source_frames))
         our_power = np.square(ours).sum(axis=1, keepdims=True)
         return _misfit(ours @ theirs.T, our_power, masks @ np.square(theirs).T, masks.sum(axis=1, keepdims=True))
-
-    def along(self, line: Line, frames: Integers) -> Likeness:
-        return self.likeness(self.seen(frames), line.at(frames))
 
     def likeness(self, seen: Seen, source_frames: Integers) -> Likeness:
         """`source_frames` has a row of choices for each frame, or several such rows."""

@@ -43,9 +43,8 @@ class Costing:
         ours, spreads = self._levelled(seen.cells)
         level = np.median(spreads)
         self._ours, self._theirs = level * ours, level * self._levelled(comparison.shown(self._source_frames))[0]
-        shifts = comparison.registration.placement.shifts(comparison.scan.lumas(core))[..., self._mask] * (
-            level / spreads
-        )
+        shifts = comparison.registration.placement.shifts(comparison.scan.lumas(core))[..., self._mask]
+        shifts *= level / spreads
         shifts -= shifts.mean(axis=2, keepdims=True) + ours * (shifts * ours).mean(axis=2, keepdims=True)
         mean = self._ours.mean(axis=0)
         ours, theirs = self._ours - mean, self._theirs - mean
@@ -53,7 +52,9 @@ class Costing:
         weights = np.sqrt(np.minimum((4 * theirs.var(axis=0) + 8 * NOISE) / (ours.var(axis=0) + 1e-6), 1))
         self._trust = 1 / np.sqrt(1 + np.square(shifts[:2]).sum(axis=0).mean(axis=0) / _SHARP_LEVELS**2)
         ours, theirs, shifts = ours * weights, theirs * weights, shifts * weights
-        harmless = np.vstack([_SHADINGS[:, self._mask], mean * (mean / level) ** np.float32([[0], [1], [2]])])
+        harmless = np.vstack(
+            [_SHADINGS[:, self._mask], mean * (mean / level) ** np.arange(3, dtype=np.float32)[:, None]]
+        )
         basis = np.linalg.qr((harmless * weights).T)[0]
         still_shifts = shifts.mean(axis=1)
         shifts -= still_shifts[:, None]
@@ -67,9 +68,8 @@ class Costing:
     def costs(self, lines: Lines) -> Floats:
         (frames, cells), count = self._ours.shape, len(self._own)
         columns = np.searchsorted(self._source_frames, lines.at(self._core)).clip(max=count - 1)
-        shares = np.bincount(
-            (columns + count * np.arange(len(columns))[:, None]).ravel(), minlength=len(columns) * count
-        )
+        places = columns + count * np.arange(len(columns))[:, None]
+        shares = np.bincount(places.ravel(), minlength=len(columns) * count)
         shares = shares.reshape(-1, count).astype(np.float32) / frames
         offset, along = np.einsum("ij,ij->i", shares @ self._own, shares), shares @ self._still
         their_power = (frames * (shares @ self._own.diagonal() - offset)).clip(0)
@@ -79,15 +79,14 @@ class Costing:
         still = offset - np.square(along[:, 4:]).sum(axis=1)
         sums, sizes = np.stack([moving, still]).clip(0), np.array([[frames * cells], [cells]])
         floors, weights = sizes * _FLOORS, np.array([[1], [_STILL_WEIGHT]])
+        # One Gauss-Newton step on the placement, for both sums at once.
         pulls = np.stack([self._our_pull - (gains * products[1:]).T, -along[:, :4]])
         trusts = weights / (sums + floors)
         stiffness = np.einsum("tl,tij->lij", trusts, self._stiffness) + _SHIFT_COST
         moves = -np.linalg.solve(stiffness, (trusts[..., None] * pulls).sum(axis=0)[..., None])[..., 0]
         sums = sums + ((2 * pulls + moves @ self._stiffness) * moves).sum(axis=2)
-        costs = (weights * np.log((sums.clip(0) + floors) / sizes)).sum(axis=0) + (moves @ _SHIFT_COST * moves).sum(
-            axis=1
-        )
-        return costs + improbability(lines.steps, self._normal_step)
+        misfits = (weights * np.log((sums.clip(0) + floors) / sizes)).sum(axis=0)
+        return misfits + (moves @ _SHIFT_COST * moves).sum(axis=1) + improbability(lines.steps, self._normal_step)
 
     def movement(self, line: Line) -> Movement:
         theirs = self._theirs.take(np.searchsorted(self._source_frames, line.at(self._core)), axis=0, mode="clip")

@@ -1,18 +1,16 @@
 """Growing one frame's match into the whole run of frames that goes with it."""
 
 import dataclasses
-from dataclasses import dataclass
 
 import numpy as np
 
-from segue.analysis.geometry import Region
 from segue.arrays import Integers
 from segue.sources.comparison import Comparison
-from segue.sources.fitting import Fit, fit_line, spread
+from segue.sources.fitting import fit_line, spread
 from segue.sources.lines import Line, rough_lines
-from segue.sources.placement import Placement
 from segue.sources.registration import edges, register
-from segue.sources.verdict import Verdict, judge
+from segue.sources.trace import Trace
+from segue.sources.verdict import judge
 from segue.sources.walking import LEAST_FRAMES, walk
 
 _FIRST_SECONDS, _SEARCH_SECONDS = 0.5, 4
@@ -20,64 +18,6 @@ _REGISTERED_FRAMES = 4
 _SHALLOW_MARGIN = 0.25
 # After each round of fitting and walking.
 _HOPELESS_DOUBTS = (6, 2.2, 2.2, 2.2, 2.2)
-
-
-@dataclass(frozen=True, eq=False)
-class Trace:
-    comparison: Comparison
-    extent: range
-    core: Integers
-    """Some of its frames, in which the source is neither faded nor mixed."""
-    fit: Fit
-    verdict: Verdict
-
-    @property
-    def line(self) -> Line:
-        return self.fit.line
-
-    @property
-    def media_id(self) -> str:
-        return self.comparison.media_id
-
-    @property
-    def placement(self) -> Placement:
-        return self.comparison.registration.placement
-
-    @property
-    def is_at_normal_speed(self) -> bool:
-        return self.line.step == self.comparison.normal_step
-
-    def in_pane(self, pane: Region) -> "Trace":
-        registration = self.comparison.registration._replace(placement=self.placement._replace(pane=pane))
-        return dataclasses.replace(self, comparison=dataclasses.replace(self.comparison, registration=registration))
-
-    def has_frames_for(self, frames: range) -> bool:
-        """Whether its line stays within the source for so long."""
-        ends = self.line.at(np.array([frames[0], frames[-1]]))
-        return bool(ends.min() >= 0 and ends.max() < self.comparison.source_length)
-
-    @property
-    def middle(self) -> int:
-        return int(self.core[len(self.core) // 2])
-
-    @property
-    def source_frame(self) -> int:
-        """At its middle."""
-        return int(self.line.at(self.middle))
-
-    @property
-    def source_shot(self) -> range:
-        return self.comparison.rushes.shot_around(self.media_id, self.source_frame)
-
-    @property
-    def picture(self) -> Region:
-        return self.comparison.rushes.picture(self.media_id, self.source_frame)
-
-    @property
-    def window(self) -> Region:
-        """What is seen of the source's whole frame."""
-        picture = np.reshape(self.picture, (2, 2))
-        return Region(*(picture[0] + np.reshape(self.placement.window(), (2, 2)) * (picture[1] - picture[0])).flat)
 
 
 def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range, guesses: list[Line]) -> Trace | None:
@@ -142,7 +82,9 @@ def _first_line(comparison: Comparison, frame: int, source_frame: int, bounds: r
         seen, np.arange(first, min(source_frame + round(4 * reach * step) + 1, comparison.source_length))
     )
     least, place = misfits.min(axis=1), frame - int(frames[0])
-    changes = np.square(np.diff(edges(seen.cells), axis=0) * edges(seen.masks.all(axis=0))).mean(axis=1)
+    changes = np.square(np.diff(edges(seen.cells), axis=0) * edges(np.all(seen.masks, axis=0, keepdims=True))).mean(
+        axis=1
+    )
     beside = np.maximum(np.r_[0, changes[:-1]], np.r_[changes[1:], 0])
     jumps = np.r_[False, changes > 6 * np.maximum(beside, np.quantile(np.r_[changes, 0], 0.8)) + 1]
     runs = np.cumsum(jumps | np.diff(least > max(3 * least[place], 0.3), prepend=False))

@@ -23,7 +23,7 @@ def gists(signatures: Array, stride: int = 2, blur: float = _BLUR_CELLS) -> Floa
 
 
 def flopped(made: Floats) -> Floats:
-    return made[..., ::-1] * np.float32([[[-1]], [[1]]])
+    return made[..., ::-1] * np.array([[[-1]], [[1]]], np.float32)
 
 
 def prints(signatures: Array) -> Floats:

@@ -59,7 +59,7 @@ def _why_missing(shot: range, scan: Scan) -> str:
     step = sample_step(scan.clock)
     frames = spread(np.array(shot[(scan.frames.start - shot.start) % step :: step] or shot), 24)
     is_blank = (
-        np.ma.std(np.ma.array(scan.lumas(frames), mask=scan.hidden(frames)), axis=(1, 2)).filled(0) < _BLANK_LEVELS
+        np.ma.std(np.ma.array(scan.lumas(frames), mask=scan.hidden(frames) > 0), axis=(1, 2)).filled(0) < _BLANK_LEVELS
     )
     return _NO_FOOTAGE if (is_blank | (scan.marks(frames) & NO_FOOTAGE > 0)).mean() > 0.7 else _NO_SOURCE
 

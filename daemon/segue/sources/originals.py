@@ -6,7 +6,7 @@ import numpy as np
 
 from segue.analysis.geometry import Region
 from segue.sources.claims import Finding
-from segue.sources.following import Trace
+from segue.sources.trace import Trace
 
 _SAME_PICTURES_DOUBT = 0.5
 _RIVAL_COST = 0.7

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.analysis.geometry import Region
-from segue.sources import joins
 from segue.sources.claims import Finding
-from segue.sources.joins import End
+from segue.sources.ends import End, end_of
+from segue.sources.joins import Join, join
+from segue.sources.merging import merged
 
 _MOST_AT_ONCE = 32
 
@@ -52,7 +53,7 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
     kept: list[Finding] = []
     for finding in findings:
         place = next((place for place in range(len(kept))[::-1] if kept[place].is_in(finding.pane)), None)
-        if place is not None and (whole := joins.merged(kept[place].trace, finding.trace)):
+        if place is not None and (whole := merged(kept[place].trace, finding.trace)):
             longer = max(kept[place], finding, key=lambda one: len(one.trace.extent))
             shorter = finding if longer is kept[place] else kept[place]
             copies = tuple(
@@ -67,18 +68,18 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
 def _joined(findings: list[Finding]) -> Iterator[tuple[Finding, End, End, int]]:
     """Each with its head, its tail, and the length of any dissolve into it."""
     tails: dict[int, End] = {}
-    heads: dict[int, joins.Join] = {}
+    heads: dict[int, Join] = {}
     for number, finding in enumerate(findings):
         for before in range(max(number - _MOST_AT_ONCE, 0), number):
             is_open = before not in tails or tails[before].frame > finding.trace.extent.start
             if is_open and findings[before].is_in(finding.pane):
-                heads[number] = joins.join(findings[before].trace, finding.trace)
+                heads[number] = join(findings[before].trace, finding.trace)
                 tails[before] = heads[number].outgoing
     for number, finding in enumerate(findings):
-        into, tail = heads.get(number), tails.get(number) or joins.end_of(finding.trace, +1)
+        into, tail = heads.get(number), tails.get(number) or end_of(finding.trace, +1)
         yield (
             finding,
-            into.incoming if into else joins.end_of(finding.trace, -1),
+            into.incoming if into else end_of(finding.trace, -1),
             tail,
             into.dissolve_frames if into else 0,
         )

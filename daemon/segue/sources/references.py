@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from segue.library.label import Label
 from segue.library.places import Places
 from segue.library.tables import Tables
 from segue.media.info import MediaInfo
-from segue.sources.spans import Event, Span, Status
+from segue.sources.spans import Event, Span, Status, restricted
 
 _FILE, _SCRIPTS = "references.sqlite", ("references.sql",)
 SOURCE_IS_GONE = "its source is no longer in the library"
@@ -107,24 +107,6 @@ class References:
             self._named = {one for (one,) in self._tables.query("SELECT media_id FROM named")}
 
 
-def spans_of(event: Event) -> tuple[Span, ...]:
-    return (event.span, *event.alternatives) if event.span else ()
-
-
-def restricted(events: Iterable[Event], may_stay: Callable[[Span], bool], why: str) -> list[Event]:
-    """An alternative takes the place of a source that may not stay. With none, the event is missing for that reason."""
-    kept = []
-    for event in events:
-        if spans := tuple(filter(may_stay, spans_of(event))):
-            event = dataclasses.replace(event, span=spans[0], alternatives=spans[1:])
-        else:
-            event = dataclasses.replace(
-                event, status=Status.MISSING, span=None, alternatives=(), why=why if event.span else event.why
-            )
-        kept.append(event)
-    return kept
-
-
 def _text(events: Iterable[Event]) -> str:
     def plain(value: Any) -> Any:
         """The last case is a NumPy scalar."""
@@ -137,12 +119,12 @@ def _text(events: Iterable[Event]) -> str:
 
 def _event(fields: dict[str, Any]) -> Event:
     span, others = fields["span"] and _span(fields["span"]), tuple(map(_span, fields["alternatives"]))
-    return Event(**_placed(fields) | {"status": Status(fields["status"]), "span": span, "alternatives": others})
+    return Event(**_placed(fields, status=Status(fields["status"]), span=span, alternatives=others))
 
 
 def _span(fields: dict[str, Any]) -> Span:
-    return Span(**_placed(fields) | {name: Region(*fields[name]) for name in ("window", "picture")})
+    return Span(**_placed(fields, window=Region(*fields["window"]), picture=Region(*fields["picture"])))
 
 
-def _placed(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | {"frames": range(*fields["frames"]), "pane": Region(*fields["pane"])}
+def _placed(fields: dict[str, Any], **others: Any) -> dict[str, Any]:
+    return fields | others | {"frames": range(*fields["frames"]), "pane": Region(*fields["pane"])}

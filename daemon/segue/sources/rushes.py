@@ -74,7 +74,9 @@ class Rushes:
         return self._reader(media_id).rows("signatures", chunk * CHUNK_ROWS, (chunk + 1) * CHUNK_ROWS)
 
     def _reader(self, media_id: str) -> ArrayReader:
-        self._readers[media_id] = self._readers.pop(media_id, None) or ArrayReader(self.sources[media_id].arrays)
+        if media_id not in self._readers:
+            self._readers[media_id] = ArrayReader(self.sources[media_id].arrays)
+        self._readers.move_to_end(media_id)
         if len(self._readers) > _OPEN_FILES:
             self._readers.popitem(last=False)[1].__exit__()
         return self._readers[media_id]

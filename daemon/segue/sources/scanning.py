@@ -48,7 +48,7 @@ def _frames(video: Video, wanted: range | None, writer: ArrayWriter) -> Iterator
         if wanted and picture.frames.start >= wanted.stop:
             return
         rgb = renderer.rgb(picture.decoded)
-        luma = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+        luma = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
         small = shrink_to_area(luma, _LUMA_PIXELS)
         tiny, signature = shrink(np.ascontiguousarray(rgb[::2, ::2]), _TINY_SIZE), shrink(small, SIGNATURE_SIZE)
         for number in picture.frames:

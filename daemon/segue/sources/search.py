@@ -12,7 +12,7 @@ from segue.analysis.record import NO_PICTURE, Mark
 from segue.sources.attempts import Attempt, Attempts
 from segue.sources.claims import Claims, Finding
 from segue.sources.comparison import Comparison
-from segue.sources.following import Trace, follow, refitted, regrown
+from segue.sources.following import follow, refitted, regrown
 from segue.sources.methods import Report
 from segue.sources.originals import finding_of
 from segue.sources.panes import are_one, area, find_splits, overlap
@@ -20,6 +20,7 @@ from segue.sources.recall import Place, Recall
 from segue.sources.rushes import Rushes
 from segue.sources.scan import Scan, View, runs
 from segue.sources.seeds import Seed, Seeder
+from segue.sources.trace import Trace
 from segue.sources.walking import LEAST_FRAMES
 
 _FOLLOWED, _MOST_PLACES_IN_A_TAKE = 4, 80
@@ -137,5 +138,5 @@ def _in_whole_take(trace: Trace, bounds: range) -> Trace | None:
 
 def _fills(trace: Trace, part: Region) -> bool:
     """If it does, the seams were lines in the picture."""
-    likeness = trace.in_pane(part).comparison.along(trace.line, np.array([trace.middle]))
+    likeness = trace.in_pane(part).likeness(np.array([trace.middle]))
     return overlap(part, trace.placement.shown()) > 0.5 and (likeness.misfit[0] < 0.7 or likeness.contrast[0] < 1.5)

@@ -1,6 +1,8 @@
 """What tracing takes and gives."""
 
+import dataclasses
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
@@ -77,3 +79,21 @@ class Event:
     """0, but for the further parts of a split screen. Events on one track never overlap."""
     dissolve_frames: int = 0
     """The length of a dissolve from the event before on its track, which is centred on this one's start."""
+
+
+def spans_of(event: Event) -> tuple[Span, ...]:
+    return (event.span, *event.alternatives) if event.span else ()
+
+
+def restricted(events: Iterable[Event], may_stay: Callable[[Span], bool], why: str) -> list[Event]:
+    """An alternative takes the place of a source that may not stay. With none, the event is missing for that reason."""
+    kept = []
+    for event in events:
+        if spans := tuple(filter(may_stay, spans_of(event))):
+            event = dataclasses.replace(event, span=spans[0], alternatives=spans[1:])
+        else:
+            event = dataclasses.replace(
+                event, status=Status.MISSING, span=None, alternatives=(), why=why if event.span else event.why
+            )
+        kept.append(event)
+    return kept

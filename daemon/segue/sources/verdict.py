@@ -54,7 +54,9 @@ def judge(comparison: Comparison, core: Integers, fit: Fit, movement: Movement) 
     squeeze_doubt = _squeeze(comparison, fit, int(core[0])) / 0.08 * (1 - is_unrivalled)
     not_footage = 1 - comparison.rushes.shows_footage(comparison.media_id, fit.line.at(core)).mean()
     # Another take of a move fits a frame early or late about as well, and seldom at normal speed.
-    slack = np.interp(fit.margin, (0, 0.3, 0.6), (0, 0.3, 0.75)) + 0.15 * (fit.line.step == comparison.normal_step)
+    slack = float(np.interp(fit.margin, (0, 0.3, 0.6), (0, 0.3, 0.75))) + 0.15 * (
+        fit.line.step == comparison.normal_step
+    )
     if not fit.line.step and core[-1] - core[0] > comparison.scan.clock.rate:
         slack = min(slack, 0.15)  # a long freeze is still, and not just most like one frame
     # If the video follows all that the source does, what else moves in it was laid over it.

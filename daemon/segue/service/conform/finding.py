@@ -13,8 +13,8 @@ from segue.service.conform.linking import Linker, pane_words, shown_frame
 from segue.service.keeping import fitting_before, host_rate
 from segue.service.layers import Spot
 from segue.service.project import Project
-from segue.sources.references import Reference, spans_of
-from segue.sources.spans import Event, Span, Status
+from segue.sources.references import Reference
+from segue.sources.spans import Event, Span, Status, spans_of
 from segue.timeline.conformed import Excerpt
 from segue.timeline.markers import CutSide, Note, Role
 from segue.v1 import segue_pb2 as api

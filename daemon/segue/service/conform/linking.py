@@ -12,8 +12,8 @@ from segue.media.info import MediaInfo
 from segue.media.sequence import range_name
 from segue.media.timecode import rate_text
 from segue.service.results import counted
-from segue.sources.references import SOURCE_IS_GONE, Reference, References, restricted
-from segue.sources.spans import Event, Span, Status
+from segue.sources.references import SOURCE_IS_GONE, Reference, References
+from segue.sources.spans import Event, Span, Status, restricted
 from segue.timeline.conformed import Conformed, Excerpt, Shot
 from segue.timeline.rebuild import rebuilt_timeline
 from segue.timeline.spreadsheet import spreadsheet

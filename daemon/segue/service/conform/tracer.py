@@ -22,8 +22,8 @@ from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress
 from segue.service.pool import Lane
 from segue.service.results import Results, printable
-from segue.sources.references import Reference, restricted
-from segue.sources.spans import Event, Source, Span, Status
+from segue.sources.references import Reference
+from segue.sources.spans import Event, Source, Span, Status, restricted
 
 DEFAULT_METHOD = "segue"
 MOST_SCAN_BYTES = 2 * 10**9

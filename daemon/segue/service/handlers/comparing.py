@@ -14,7 +14,7 @@ from segue.service.handlers.conforming import stored
 from segue.service.handlers.pictures import Pictures
 from segue.service.jobs import FRAMES_AT_EACH_END, DrawComparison, Footage, Sighting
 from segue.service.results import Results
-from segue.sources.references import spans_of
+from segue.sources.spans import spans_of
 from segue.v1 import segue_pb2 as api
 
 _WITH_BARS = (0.0, 0.0)

@@ -12,8 +12,8 @@ from segue.service.conform.tracer import DEFAULT_METHOD, Tracer
 from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress, Outcome
 from segue.service.results import Results, counted, failures
-from segue.sources.references import Reference, spans_of
-from segue.sources.spans import Event
+from segue.sources.references import Reference
+from segue.sources.spans import Event, spans_of
 from segue.v1 import segue_pb2 as api
 
 _UNCHECKED = "not checked: it must be traced against this clip, and cannot be read now. Connect it, or forget it"

@@ -1,0 +1,74 @@
+"""How a trace begins and ends: with a cut, a dip or a dissolve."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.sources.panes import part_of
+from segue.sources.ramps import Ramp, fit_ramp
+from segue.sources.trace import Trace
+
+
+class Kind(Enum):
+    CUT = auto()
+    DIP = auto()
+    DISSOLVE = auto()
+    UNCLEAR = auto()
+
+
+class End(NamedTuple):
+    frame: int
+    """The first of whatever follows it."""
+    kind: Kind
+    is_sure: bool = True
+
+
+def end_of(trace: Trace, way: int) -> End:
+    """Its tail for +1, and its head for -1, going by its own source alone."""
+    edge, frames = (trace.extent.stop, trace.extent) if way > 0 else (trace.extent.start, trace.extent[::-1])
+    if frames[-1] + way not in trace.comparison.scan.frames:
+        return End(edge, Kind.CUT, _keeps_to_its_line(trace, frames[-1]))
+    across = trace.likeness(frames[-1] + way * np.arange(3))
+    inside, outside, further = np.sqrt(across.misfit)
+    # In a dissolve, each step is like the one before.
+    is_sudden = outside - inside > max(2.5 * abs(further - outside), 0.3 * inside + 0.01) and inside < 0.45
+    if across.gain[0] > 0.6 and (is_sudden or across.gain[0] - across.gain[1] > 0.55):
+        return End(edge, Kind.CUT, _keeps_to_its_line(trace, frames[-1]) and _is_a_jump(trace, frames[-1], way))
+    if not (ramp := fit_ramp(trace, None) if way > 0 else fit_ramp(None, trace)):
+        return End(edge, Kind.UNCLEAR, is_sure=False)
+    if _leaves_nothing(trace, ramp.stop - 1 if way > 0 else ramp.start + 1):
+        return End(_bottom_of_dip(trace, ramp, way), Kind.DIP)
+    return End(ramp.middle, Kind.DISSOLVE, ramp.is_sure)
+
+
+def _keeps_to_its_line(trace: Trace, frame: int) -> bool:
+    """A cut of two frames, just before the end, is too small to have stopped it."""
+    choices = trace.line.at(frame) + np.array([[0], [-1], [1], [-2], [2]])
+    misfits = trace.comparison.likeness(trace.comparison.seen(np.array([frame])), choices).misfit
+    return bool(misfits[:3].min() < 1.5 * misfits[3:].min() + 0.001)
+
+
+def _is_a_jump(trace: Trace, frame: int, way: int) -> bool:
+    """In the video itself. Where it only parts from the source, it may be a ramp or another take."""
+    scan = trace.comparison.scan
+    lumas = scan.lumas((frame + way * np.arange(-1, 2)).clip(scan.frames.start, scan.frames.stop - 1))
+    pictures = part_of(np.moveaxis(lumas, 0, -1), trace.placement.pane).astype(int)
+    inside, across = np.abs(np.diff(pictures)).mean(axis=(0, 1))
+    return bool(across > 1.25 * inside)
+
+
+def _bottom_of_dip(trace: Trace, ramp: Ramp, way: int) -> int:
+    """A fade that is eased, or clipped by a grade, shows for a little longer than a straight one."""
+    beyond = (ramp.stop if way > 0 else ramp.start) + way * np.arange(6)
+    faint = trace.likeness(beyond)
+    shows = (faint.gain > 0.5 / (ramp.stop - ramp.start)) & (faint.misfit < 0.7)
+    return int(beyond[shows.argmin()]) + (way < 0)
+
+
+def _leaves_nothing(trace: Trace, frame: int) -> bool:
+    """Whether that frame shows no more than a trace of the source. A title that is coming up counts as something."""
+    cells, masks = trace.comparison.seen(np.r_[frame, trace.core])
+    ours, theirs = (one[masks.any(axis=0)] for one in (cells[0], trace.comparison.shown(trace.line.at(frame)[None])[0]))
+    ours, theirs = ours - ours.mean(), theirs - theirs.mean()
+    return bool(np.std(ours - theirs * (ours @ theirs) / (theirs @ theirs + 1)) < 1 + 0.06 * theirs.std())
