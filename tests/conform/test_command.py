@@ -92,7 +92,7 @@ def test_the_papers_method_has_a_scan_of_its_own_and_its_events_cover_the_video(
 
 
 def test_sources_are_limited_to_a_folder_or_to_selects_and_a_proxy_leads_to_its_original(cutting_room, edit, tmp_path):
-    assert sources(conform(cutting_room, edit.cut, edit.rushes / "Proxy")) == ["", "cup.mov", ""]
+    assert sources(conform(cutting_room, edit.cut, edit.rushes / "Proxy")) == ["", "", "cup.mov", ""]
 
     def select(name, start):
         used = otio.opentime.TimeRange(*(otio.opentime.RationalTime(frames, 24) for frames in (start, 20)))

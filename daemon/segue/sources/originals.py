@@ -9,7 +9,7 @@ from segue.sources.claims import Finding
 from segue.sources.trace import Trace
 
 _SAME_PICTURES_DOUBT = 0.5
-_RIVAL_COST = 0.7
+_RIVAL_COST, _PINNED_MARGIN = 0.7, 0.5
 _EXTENT_FRAMES = 2
 # One is the better original if it has so many times the other's, in this order.
 _PIXEL_ROWS, _SHOT_SECONDS, _COLOURS, _FIT = 1.1, 1.3, 1.5, 1.0
@@ -41,7 +41,9 @@ def _is_elsewhere(other: Trace, trace: Trace) -> bool:
 def _holds_the_same_pictures(other: Trace, trace: Trace) -> bool:
     if other.media_id == trace.media_id and other.source_frame in trace.source_shot:
         return False
-    return other.verdict.moving_cells > 2 and other.verdict.movement_doubt < _SAME_PICTURES_DOUBT
+    is_one_freeze = not other.line.step and min(other.fit.margin, trace.fit.margin) > _PINNED_MARGIN
+    has_evidence = other.verdict.moving_cells > 2 or (is_one_freeze and other.verdict.doubt < _SAME_PICTURES_DOUBT)
+    return has_evidence and other.verdict.movement_doubt < _SAME_PICTURES_DOUBT
 
 
 def _order_as_originals(first: Trace, second: Trace) -> int:
