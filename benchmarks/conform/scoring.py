@@ -60,6 +60,7 @@ class Marks:
 
     def add(self, truth: Truth, events: Iterable[Event], ranked: Iterable[Span] | None = None) -> None:
         """µAP ranks the events' spans, unless the method has more of them to give."""
+        truth = _with_dips(truth)
         sourced = [replace(event, span=self._named(event.span)) for event in events if event.span]
         spans = [event.span for event in sourced if event.span] if ranked is None else map(self._named, ranked)
         self._truths += [self._match(truth, shot.span) for shot in truth.shots if shot.span]
@@ -136,6 +137,21 @@ class Marks:
         if errors:
             return f"ends out by {' and '.join(errors)}" if shot.span else "a source for a distractor"
         return _FLOP * (true.is_flopped != found.is_flopped)
+
+
+def _with_dips(truth: Truth) -> Truth:
+    """A dissolve to or from a blank is a dip, picture for picture, so it is marked as one."""
+    blanks = [shot.frames for shot in truth.shots if shot.role is Role.BLANK]
+    shots = []
+    for shot in truth.shots:
+        early = shot.head.handle * any(blank.stop == shot.frames.start for blank in blanks)
+        late = shot.tail.handle * any(blank.start == shot.frames.stop for blank in blanks)
+        if origin := shot.origin:
+            frames = range(shot.frames.start - early, shot.frames.stop + late)
+            origin = replace(origin, frames=frames, position=origin.position - early * origin.step)
+            shot = replace(shot, frames=frames, origin=origin)
+        shots.append(shot)
+    return replace(truth, shots=shots)
 
 
 def _ends(span: Span, available: int) -> list[tuple[int, int]]:

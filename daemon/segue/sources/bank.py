@@ -12,6 +12,8 @@ from segue.sources.placement import COLUMNS, ROWS, Placement
 
 MOST_ZOOM = 2.0
 _ZOOM_STEP = 1.075
+# A smaller window fits somewhere in any picture.
+_LEAST_CELLS, _NARROW_COLUMNS = 80, 12
 _GIST_CELLS = ROWS * COLUMNS // 4
 
 
@@ -22,7 +24,7 @@ class Bank:
         self._pane, self._frame_aspect = pane, frame_aspect
         plain = [
             (_layers(one.cells(luma), one.seen(hidden))[None, :, ::2, ::2], np.array([one[:4]]))
-            for one in self._plain_placements(aspect)
+            for one in (*self._plain_placements(aspect), *self._narrow_placements(aspect))
         ]
         inside = np.dstack([part_of(luma, pane), part_of(hidden, pane)]).astype(np.float32)
         cropped = [self._slid(shrink(inside, size)) for size in self._window_sizes(aspect)]
@@ -56,13 +58,27 @@ class Bank:
             boxes.add((region.left + (width - fitted[0]) / 2, region.top + (height - fitted[1]) / 2, *fitted))
         return [Placement(*box, self._pane) for box in sorted(boxes)]
 
+    def _narrow_placements(self, aspect: float) -> list[Placement]:
+        """A tall crop is a few cells wide, so it must be tried at its very width, and between the cells too."""
+        pane_width, height = _size(self._pane)
+        width = height * aspect / self._frame_aspect
+        columns = COLUMNS * pane_width / width
+        offsets = (
+            np.linspace(0, width - pane_width, round(2 * (COLUMNS - columns)) + 1) if columns < _NARROW_COLUMNS else []
+        )
+        return [
+            Placement(self._pane.left - float(offset), self._pane.top, width, height, self._pane) for offset in offsets
+        ]
+
     def _window_sizes(self, aspect: float) -> list[tuple[int, int]]:
         width, height = _size(self._pane)
         narrowing = width * self._frame_aspect / height / aspect
         widest = np.array([COLUMNS * min(narrowing, 1), ROWS * min(1 / narrowing, 1)])
         zooms = _ZOOM_STEP ** np.arange(np.log(MOST_ZOOM) / np.log(_ZOOM_STEP))
         sizes = np.round(widest / zooms[:, None]).astype(int).clip(4).tolist()
-        return sorted({(columns, rows) for columns, rows in sizes})
+        return sorted(
+            {(columns, rows) for columns, rows in sizes if columns * rows >= min(_LEAST_CELLS, np.prod(sizes[0]))}
+        )
 
     def _slid(self, small: Floats) -> tuple[Floats, Floats]:
         """With the pane over so many cells, at every place."""

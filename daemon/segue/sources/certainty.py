@@ -14,7 +14,7 @@ from segue.sources.trace import Trace
 _LEAST_MARGIN, _LEAST_MARGIN_IF_BRIEF_AND_UNROUND = 0.1, 2
 _MOST_DOUBT = 0.65
 _NEARLY_NORMAL = 0.04
-_SNAP, _SAME_LEVELS = 0.012, 6
+_SNAP = 0.012
 
 
 def event_of(piece: Piece) -> Event:
@@ -55,21 +55,9 @@ def _margin_needed(trace: Trace) -> float:
 
 
 def _span(trace: Trace, line: Line, frames: range, score: float) -> Span:
-    trace = _untrimmed(trace)
     pane, window, picture = map(_tidied, (trace.placement.shown(), trace.window, trace.picture))
     position, is_flopped = float(line.positions(frames.start)), trace.placement.width < 0
     return Span(frames, trace.media_id, position, line.step, round(score, 4), pane, window, is_flopped, picture)
-
-
-def _untrimmed(trace: Trace) -> Trace:
-    """A plain wall or table can pass for a border. It is none if the source has it too."""
-    whole, frames = trace.in_pane(WHOLE_PICTURE), np.array([trace.middle])
-    (cells, seen), inside = whole.comparison.seen(frames), trace.comparison.seen(frames).masks
-    if not (seen & ~inside).any() or not (seen & inside).any():
-        return trace
-    differences = cells - whole.comparison.shown(trace.line.at(frames))
-    strays = np.abs(differences[seen & ~inside] - np.median(differences[seen & inside]))
-    return whole if np.quantile(strays, 0.8) < _SAME_LEVELS else trace
 
 
 def _tidied(region: Region) -> Region:

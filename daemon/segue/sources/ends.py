@@ -33,12 +33,15 @@ def end_of(trace: Trace, way: int) -> End:
     inside, outside, further = np.sqrt(across.misfit)
     # In a dissolve, each step is like the one before.
     is_sudden = outside - inside > max(2.5 * abs(further - outside), 0.3 * inside + 0.01) and inside < 0.45
-    if across.gain[0] > 0.6 and (is_sudden or across.gain[0] - across.gain[1] > 0.55):
-        return End(edge, Kind.CUT, _keeps_to_its_line(trace, frames[-1]) and _is_a_jump(trace, frames[-1], way))
+    is_dropped = across.gain[0] > 0.6 and (is_sudden or across.gain[0] - across.gain[1] > 0.55)
+    is_flat_until_then = across.source_contrast[0] < 1.5 and _jump(trace, frames[-1], way) > 6
+    if is_dropped or is_flat_until_then:
+        return End(edge, Kind.CUT, _keeps_to_its_line(trace, frames[-1]) and _jump(trace, frames[-1], way) > 1.25)
     if not (ramp := fit_ramp(trace, None) if way > 0 else fit_ramp(None, trace)):
         return End(edge, Kind.UNCLEAR, is_sure=False)
     if _leaves_nothing(trace, ramp.stop - 1 if way > 0 else ramp.start + 1):
-        return End(_bottom_of_dip(trace, ramp, way), Kind.DIP)
+        bottom = _bottom_of_dip(trace, ramp, way)
+        return End(bottom, Kind.DIP, abs(bottom - edge) <= 3 and _is_plain(trace, bottom - (way < 0)))
     return End(ramp.middle, Kind.DISSOLVE, ramp.is_sure)
 
 
@@ -49,13 +52,13 @@ def _keeps_to_its_line(trace: Trace, frame: int) -> bool:
     return bool(misfits[:3].min() < 1.5 * misfits[3:].min() + 0.001)
 
 
-def _is_a_jump(trace: Trace, frame: int, way: int) -> bool:
-    """In the video itself. Where it only parts from the source, it may be a ramp or another take."""
+def _jump(trace: Trace, frame: int, way: int) -> float:
+    """The video's own change there, over the one before. Without one, it may be a ramp or another take."""
     scan = trace.comparison.scan
     lumas = scan.lumas((frame + way * np.arange(-1, 2)).clip(scan.frames.start, scan.frames.stop - 1))
     pictures = part_of(np.moveaxis(lumas, 0, -1), trace.placement.pane).astype(int)
     inside, across = np.abs(np.diff(pictures)).mean(axis=(0, 1))
-    return bool(across > 1.25 * inside)
+    return float(across / (inside + 0.05))
 
 
 def _bottom_of_dip(trace: Trace, ramp: Ramp, way: int) -> int:
@@ -64,6 +67,12 @@ def _bottom_of_dip(trace: Trace, ramp: Ramp, way: int) -> int:
     faint = trace.likeness(beyond)
     shows = (faint.gain > 0.5 / (ramp.stop - ramp.start)) & (faint.misfit < 0.7)
     return int(beyond[shows.argmin()]) + (way < 0)
+
+
+def _is_plain(trace: Trace, frame: int) -> bool:
+    """Or as nearly as the first frame of a fade is. A dissolve to a dark shot is much like a dip."""
+    outside, inside = trace.likeness(np.array([frame, trace.middle])).contrast
+    return bool(outside < 0.3 + 0.25 * inside)
 
 
 def _leaves_nothing(trace: Trace, frame: int) -> bool:

@@ -54,8 +54,6 @@ def follow(comparison: Comparison, frame: int, source_frame: int, bounds: range,
 def regrown(trace: Trace, bounds: range) -> Trace | None:
     """As far as its latest line holds, and judged again over that."""
     extent, core = walk(trace.comparison, trace.line, trace.middle, bounds)
-    if extent == trace.extent:
-        return trace
     return _fitted(trace.comparison, core, extent, [trace.line], range(0)) if len(extent) >= LEAST_FRAMES else None
 
 

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from segue.arrays import Array, Floats
+from segue.arrays import Array, Flags, Floats, unit_rows
 
 _BLUR_CELLS, _PRINT_BLUR_CELLS = 0.9, 1.6
 _NOISE_LEVELS = 0.3
@@ -37,3 +37,10 @@ def _filters(size: int, stride: int, blur: float) -> tuple[Floats, Floats]:
     identity, kept = np.eye(size, dtype=np.float32), np.s_[stride // 4 :: stride]
     blurring, slope = (gaussian_filter1d(identity, blur, 0, order, mode="nearest") for order in (0, 1))
     return (blurring[:-1] + blurring[1:])[kept] / 2, (slope[:-1] + slope[1:])[kept] / 2
+
+
+def novel(vectors: Floats, change: float) -> Flags:
+    """Which of consecutive rows to keep, so that there is one for each such change in the picture."""
+    units = unit_rows(vectors.reshape(len(vectors), -1))
+    steps = np.linalg.norm(np.diff(units, axis=0, prepend=units[:1]), axis=1)
+    return np.diff(np.cumsum(np.where(steps > change / 3, steps, 0)) // change, prepend=0) > 0

@@ -66,7 +66,7 @@ def _why_missing(shot: range, scan: Scan) -> str:
 
 def _is_on_a_backdrop(piece: Piece, scan: Scan) -> bool:
     """As when a wide picture lies over a blurred copy of itself, to fill a tall frame."""
-    pane = piece.pane
+    pane = piece.finding.trace.placement.shown()
     if not piece.finding.beside or max(abs(pane.left + pane.right - 1), abs(pane.top + pane.bottom - 1)) > 0.04:
         return False
     (luma,) = scan.lumas(np.array([piece.finding.trace.middle]))

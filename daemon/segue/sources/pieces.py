@@ -30,7 +30,7 @@ class Piece:
 def pieces_of(findings: list[Finding], frames: range) -> list[Piece]:
     """Both by their starts. Pieces that share a pane never overlap."""
     pieces: list[Piece] = []
-    for finding, head, tail, dissolve_frames in _joined(_merged(_uncovered(findings))):
+    for finding, head, tail, dissolve_frames in _joined(_merged(_uncovered(_merged(findings)))):
         taken = [one.frames.stop for one in pieces[-_MOST_AT_ONCE:] if finding.is_in(one.pane)]
         own = range(max([head.frame, frames.start, *taken]), min(tail.frame, frames.stop))
         if len(own) > 1:

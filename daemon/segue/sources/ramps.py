@@ -10,6 +10,8 @@ from segue.sources.fitting import spread
 from segue.sources.trace import Trace
 
 LONGEST_BLEND_SECONDS = 2.5
+# A source with weaker edges than this, such as an empty road, has no gain to speak of.
+_FLAT_CONTRAST = 0.5
 # Of the gain with the source alone, which is near 1, and with the other picture alone, which is near 0.
 _LEVEL_STIFFNESS = np.array([10, 50])
 _LEVEL_LIMITS = np.array([[[0.85], [-0.35]], [[2], [0.35]]])
@@ -77,6 +79,7 @@ def _peak(trace: Trace) -> int:
 def _ramp_fit(likeness: Likeness, shares: Floats) -> tuple[Floats, Floats]:
     """Each ramp's cost, and its errors. Another picture's edges pass for the source's by chance, and more if strong."""
     doubts = 0.03**2 + 0.01 * likeness.misfit * np.square(likeness.contrast / likeness.source_contrast)
+    doubts += np.square(_FLAT_CONTRAST / likeness.source_contrast) ** 2
     mix = np.stack([shares, 1 - shares], axis=1)
     normal = (mix / doubts) @ mix.swapaxes(1, 2) + np.diag(_LEVEL_STIFFNESS)
     levels = np.linalg.solve(normal, (mix @ (likeness.gain / doubts) + _LEVEL_STIFFNESS * (1, 0))[..., None])

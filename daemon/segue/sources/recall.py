@@ -5,7 +5,7 @@ This is the only step that looks at every source, and it reads a few hundred byt
 
 import contextlib
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,18 +15,19 @@ from segue.analysis.frames import shrink
 from segue.analysis.record import SIGNATURE_SIZE, sample_step
 from segue.arrays import Array, Floats
 from segue.library.arrayfile import CHUNK_ROWS, ArrayReader
-from segue.sources.gists import prints
+from segue.sources.gists import novel, prints
 from segue.sources.methods import Report
 from segue.sources.panes import part_of
 from segue.sources.scan import Scan, View
 from segue.sources.spans import Source
 
-_BY_DESCRIPTOR, _BY_PRINT = 96, 12
+_BY_DESCRIPTOR, _BY_PRINT = 96, 18
 _UNMIXED, _BROUGHT_FORWARD = 12, 4
 # Prints are ranked in runs, of which one from each counts.
 _PRINT_RUN = 8
+_PRINT_CHANGE, _FRAMES_AT_ONCE = 0.45, 4 * CHUNK_ROWS
 _BATCH_SCORES, _MOST_BATCH_RUNS = 8_000_000, 8192
-_EDITION = "prints-1"
+_EDITION = "prints-2"
 
 
 class Place(NamedTuple):
@@ -146,17 +147,19 @@ def _described_rows(record: ArrayReader, source: Source) -> _Rows:
 
 
 def _printed_rows(record: ArrayReader, source: Source) -> _Rows:
-    step, frames = sample_step(source.info.clock), source.info.frames
-    vectors = np.concatenate([_packed(2 * prints(chunk)) for chunk in _sampled(record, step, frames)])
-    vectors = np.pad(vectors, ((0, -len(vectors) % _PRINT_RUN), (0, 0)), "edge")
-    starts = np.arange(0, frames, step * _PRINT_RUN)
-    ranges = np.c_[np.maximum(starts - step, 0), np.minimum(starts + step * _PRINT_RUN, frames)]
-    return _Rows(vectors.reshape(len(starts), _PRINT_RUN, -1), ranges.astype(np.int32))
-
-
-def _sampled(record: ArrayReader, step: int, frames: int) -> Iterator[Array]:
-    for start in range(0, frames, step * CHUNK_ROWS):
-        yield record.rows("signatures", start, start + step * CHUNK_ROWS)[::step]
+    """Of three frames a second, and in fast action of as many as every one."""
+    step, count = 2 * sample_step(source.info.clock), source.info.frames
+    vectors, frames = [], []
+    for start in range(0, count, _FRAMES_AT_ONCE):
+        some = prints(record.rows("signatures", start, start + _FRAMES_AT_ONCE))
+        numbers = start + np.arange(len(some))
+        is_kept = (numbers % step == 0) | novel(some, _PRINT_CHANGE)
+        vectors.append(_packed(2 * some[is_kept]))
+        frames.append(numbers[is_kept])
+    kept = np.concatenate(frames)
+    runs = np.pad(np.arange(len(kept)), (0, -len(kept) % _PRINT_RUN), "edge").reshape(-1, _PRINT_RUN)
+    ranges = (kept[runs[:, [0, -1]]] + (-step // 2, step // 2 + 1)).clip(0, count)
+    return _Rows(np.concatenate(vectors)[runs], ranges.astype(np.int32))
 
 
 def _packed(vectors: Floats) -> Array:

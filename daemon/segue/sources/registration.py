@@ -38,7 +38,9 @@ def register(
         lumas.astype(np.float32),
         np.ones(1, np.float32),
     )
-    for number, measure in enumerate([edges] * 2 if is_near else [_broad_edges] * 2 + [edges] * 3):
+    has_room = not is_near and _broad_edges(placement.seen(hidden)).sum(axis=1).min() >= 2 * _LEAST_EDGES
+    measures = [_broad_edges] * 2 + [edges] * 3 if has_room else [edges] * (2 if is_near else 5)
+    for number, measure in enumerate(measures):
         seen = measure(placement.seen(hidden))
         target = measure(placement.cells(pictures)) * seen
         if seen.sum(axis=1).min() < _LEAST_EDGES or not target.any():

@@ -11,7 +11,7 @@ from segue.analysis.burn_ins import Overlays, find_overlays
 from segue.analysis.cards import is_card
 from segue.analysis.edits import marked_blocks
 from segue.analysis.frames import Frame, Sample, sample_renderer, shrink, shrink_to_area
-from segue.analysis.letterbox import Crop
+from segue.analysis.letterbox import Crop, find_crop
 from segue.analysis.networks import Networks
 from segue.analysis.painting import painted_out
 from segue.analysis.record import NO_PICTURE, SIGNATURE_SIZE, Mark, sample_step
@@ -43,14 +43,19 @@ def write_scan(video: Video, frames: range | None, path: Path, networks: Network
 
 def _frames(video: Video, wanted: range | None, writer: ArrayWriter) -> Iterator[Frame]:
     renderer, step = sample_renderer(video.geometry), sample_step(video.clock)
-    first = wanted.start if wanted else 0
+    first, crop = wanted.start if wanted else 0, Crop()
     for picture in video.pictures_from(first) if wanted else video.pictures():
         if wanted and picture.frames.start >= wanted.stop:
             return
         rgb = renderer.rgb(picture.decoded)
         luma = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
         small = shrink_to_area(luma, _LUMA_PIXELS)
-        tiny, signature = shrink(np.ascontiguousarray(rgb[::2, ::2]), _TINY_SIZE), shrink(small, SIGNATURE_SIZE)
+        # Bars are the same on both sides of a cut, and would hide it.
+        crop = find_crop(small, crop)
+        tiny, signature = (
+            shrink(crop.apply(rgb[::2, ::2]).copy(), _TINY_SIZE),
+            shrink(crop.apply(small), SIGNATURE_SIZE),
+        )
         for number in picture.frames:
             if not wanted or number in wanted:
                 writer.append("signatures", small[None])

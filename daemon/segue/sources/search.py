@@ -1,13 +1,14 @@
 """Working through a scan until every picture in it has a source, or has been tried."""
 
 import bisect
+import dataclasses
 import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from segue.analysis.geometry import Region
+from segue.analysis.geometry import WHOLE_PICTURE, Region
 from segue.analysis.record import NO_PICTURE, Mark
 from segue.sources.attempts import Attempt, Attempts
 from segue.sources.claims import Claims, Finding
@@ -68,7 +69,11 @@ class Search:
         others = [one.pane for one in self._views_at(view.frame) if not are_one(one.pane, view.pane)]
         parts = [pane for pane in others if overlap(pane, view.pane) > 0.5 and area(pane) < area(view.pane)]
         if all(_fills(traces[0], part) for part in parts):
-            self._claims.add(finding_of(traces, tuple(pane for pane in others if overlap(pane, view.pane) < 0.5)))
+            finding = finding_of(traces, tuple(pane for pane in others if overlap(pane, view.pane) < 0.5))
+            whole = _untrimmed(finding.trace, self._bounds(*self._claims.either_side(view.frame, view.pane)))
+            is_wider = whole is not finding.trace and whole.verdict.is_copy
+            beside = tuple(pane for pane in finding.beside if overlap(pane, whole.placement.shown()) < 0.5)
+            self._claims.add(dataclasses.replace(finding, trace=whole, beside=beside) if is_wider else finding)
 
     def _follow_seeds(self, view: View, round_: _Round) -> None:
         sides, clock = self._claims.either_side(view.frame, view.pane), self._scan.clock
@@ -134,6 +139,16 @@ def _in_whole_take(trace: Trace, bounds: range) -> Trace | None:
     if abs(wider.source_frame - at) <= 1:
         return regrown(wider, bounds)
     return follow(wider.comparison, wider.middle, wider.source_frame, bounds, [wider.line])
+
+
+def _untrimmed(trace: Trace, bounds: range) -> Trace:
+    """A plain wall can pass for a border, and bars that dissolve away for seams. Neither is, if the source goes on."""
+    whole, frames = trace.in_pane(trace.in_pane(WHOLE_PICTURE).placement.shown()), np.array([trace.middle])
+    if area(whole.placement.pane) < 1.05 * area(trace.placement.shown()):
+        return trace
+    if whole.likeness(frames).misfit[0] > 2 * trace.verdict.misfit + 0.1:
+        return trace
+    return follow(whole.comparison, trace.middle, trace.source_frame, bounds, [trace.line]) or trace
 
 
 def _fills(trace: Trace, part: Region) -> bool:

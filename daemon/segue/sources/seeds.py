@@ -10,6 +10,7 @@ import numpy as np
 
 from segue.arrays import Integers
 from segue.sources.bank import Bank
+from segue.sources.gists import novel
 from segue.sources.recall import Place
 from segue.sources.registration import Registration, register
 from segue.sources.rushes import Rushes
@@ -18,7 +19,8 @@ from segue.sources.scan import Scan, View
 _FRAMES_A_PLACE, _FEW_PLACES = 12, 30
 _PEAKS_A_SOURCE, _REGISTERED = 3, 6
 _LEAST_GIST_LIKENESS, _GIST_LEAD, _MOST_MISFIT = 0.6, 0.13, 0.4
-_TRIES_OF_THE_BEST, _GOOD_MISFIT = 4, 0.15
+_TRIES_OF_THE_BEST, _GOOD_MISFIT = 4, 0.06
+_LONGEST_FAST_PLACE, _GIST_CHANGE = 100, 0.9
 _ASPECT_STEP = 1.04
 
 
@@ -62,6 +64,11 @@ class Seeder:
             aspect = self._rushes.aspect(media_id, (frames.start + frames.stop) // 2)
             rounded = _ASPECT_STEP ** round(float(np.emath.logn(_ASPECT_STEP, aspect * 9 / 16))) * 16 / 9
             wanted[media_id, rounded].update(frames[-frames.start % step :: step])
+            if step > 1 and len(frames) < _LONGEST_FAST_PLACE:  # in fast action, a frame is unlike its neighbours
+                every = np.array(frames)
+                wanted[media_id, rounded].update(
+                    every[novel(self._rushes.gists(media_id, every), _GIST_CHANGE)].tolist()
+                )
         for (media_id, aspect), some in wanted.items():
             ordered = np.array(sorted(some))
             if (shown := self._rushes.shows_footage(media_id, ordered)).any():

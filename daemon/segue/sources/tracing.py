@@ -23,7 +23,7 @@ _RECALL_SHARE = 0.1
 
 
 class Tracing:
-    maker: ClassVar[str] = "+".join(["tracing-1", *(MAKERS[name] for name in ("embeddings", "moment_frames", "marks"))])
+    maker: ClassVar[str] = "+".join(["tracing-2", *(MAKERS[name] for name in ("embeddings", "moment_frames", "marks"))])
 
     def scan(self, video: Path, frames: range | None, scan: Path, networks: "Networks", report: Report) -> MediaInfo:
         from segue.sources.scanning import write_scan  # it loads torch, which tracing does not need

@@ -40,7 +40,11 @@ class Verdict(NamedTuple):
 def judge(comparison: Comparison, core: Integers, fit: Fit, movement: Movement) -> Verdict:
     frames = spread(core, _JUDGED_FRAMES)
     seen = comparison.seen(frames)
-    misfit = float(np.median(comparison.likeness(seen, fit.line.at(frames)).misfit))
+    likeness = comparison.likeness(seen, fit.line.at(frames))
+    # A frame that shows next to nothing is all noise, and says little.
+    misfit = float(
+        np.quantile(likeness.misfit, 0.5, weights=np.square(likeness.contrast) + 1e-3, method="inverted_cdf")
+    )
     ours, theirs, left = (np.square(one).mean(axis=0) for one in (*movement, movement.seen - movement.shown))
     noise = 2 * max(float(np.median(left)), NOISE)
     shares = np.minimum((left - noise).clip(0) / (ours + theirs + noise), 1)
@@ -62,6 +66,7 @@ def judge(comparison: Comparison, core: Integers, fit: Fit, movement: Movement) 
     # If the video follows all that the source does, what else moves in it was laid over it.
     laid_over = np.interp(moving_cells, (20, 60), (0, 0.4))
     movement_doubt = max(unfollowed / (0.07 + 0.5 * slack), unexplained / (0.14 + slack + laid_over))
+    movement_doubt /= np.interp(misfit, (0.008, 0.03), (1.4, 1))  # a hard encode loses small movements
     return Verdict(
         misfit, moving_cells, float(max(misfit / most_misfit, squeeze_doubt, 2 * not_footage)), float(movement_doubt)
     )
