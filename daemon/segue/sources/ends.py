@@ -34,15 +34,15 @@ def end_of(trace: Trace, way: int) -> End:
     # In a dissolve, each step is like the one before.
     is_sudden = outside - inside > max(2.5 * abs(further - outside), 0.3 * inside + 0.01) and inside < 0.45
     is_dropped = across.gain[0] > 0.6 and (is_sudden or across.gain[0] - across.gain[1] > 0.55)
-    is_flat_until_then = across.source_contrast[0] < 1.5 and _jump(trace, frames[-1], way) > 6
-    if is_dropped or is_flat_until_then:
-        return End(edge, Kind.CUT, _keeps_to_its_line(trace, frames[-1]) and _jump(trace, frames[-1], way) > 1.25)
+    jump = _jump(trace, frames[-1], way)
+    if is_dropped or (jump > 8 and outside > 0.9):
+        return End(edge, Kind.CUT, _keeps_to_its_line(trace, frames[-1]) and jump > 1.25)
     if not (ramp := fit_ramp(trace, None) if way > 0 else fit_ramp(None, trace)):
         return End(edge, Kind.UNCLEAR, is_sure=False)
     if _leaves_nothing(trace, ramp.stop - 1 if way > 0 else ramp.start + 1):
         bottom = _bottom_of_dip(trace, ramp, way)
         return End(bottom, Kind.DIP, abs(bottom - edge) <= 3 and _is_plain(trace, bottom - (way < 0)))
-    return End(ramp.middle, Kind.DISSOLVE, ramp.is_sure)
+    return End(ramp.middle, Kind.DISSOLVE, is_sure=False)  # it takes both sources to find its middle
 
 
 def _keeps_to_its_line(trace: Trace, frame: int) -> bool:
@@ -78,6 +78,8 @@ def _is_plain(trace: Trace, frame: int) -> bool:
 def _leaves_nothing(trace: Trace, frame: int) -> bool:
     """Whether that frame shows no more than a trace of the source. A title that is coming up counts as something."""
     cells, masks = trace.comparison.seen(np.r_[frame, trace.core])
-    ours, theirs = (one[masks.any(axis=0)] for one in (cells[0], trace.comparison.shown(trace.line.at(frame)[None])[0]))
+    # Burn-ins that were there all along may stay.
+    compared = masks[0] if masks[0].sum() >= masks[[1, -1]].sum(axis=(1, 2)).max() - 4 else masks.any(axis=0)
+    ours, theirs = (one[compared] for one in (cells[0], trace.comparison.shown(trace.line.at(frame)[None])[0]))
     ours, theirs = ours - ours.mean(), theirs - theirs.mean()
     return bool(np.std(ours - theirs * (ours @ theirs) / (theirs @ theirs + 1)) < 1 + 0.06 * theirs.std())

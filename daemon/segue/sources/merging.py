@@ -9,7 +9,7 @@ from segue.sources.following import refitted
 from segue.sources.trace import Trace
 
 _LONGEST_BREAK_SECONDS = 1
-_SAME_FRAMING = 0.04
+_SAME_FRAMING = 0.06
 
 
 def merged(first: Trace, second: Trace) -> Trace | None:

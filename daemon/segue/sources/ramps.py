@@ -14,7 +14,6 @@ LONGEST_BLEND_SECONDS = 2.5
 _FLAT_CONTRAST = 0.5
 # Of the gain with the source alone, which is near 1, and with the other picture alone, which is near 0.
 _LEVEL_STIFFNESS = np.array([10, 50])
-_LEVEL_LIMITS = np.array([[[0.85], [-0.35]], [[2], [0.35]]])
 _LEAST_RAMP_MARGIN, _ODD_LENGTH_COST = 1.0, 0.5
 
 
@@ -51,7 +50,10 @@ def fit_ramp(outgoing: Trace | None, incoming: Trace | None) -> Ramp | None:
     starts, stops = starts[is_possible], stops[is_possible]
     shares = ((frames - starts[:, None]) / (stops - starts)[:, None]).clip(0, 1).astype(np.float32)
     likenesses = [trace.likeness(frames) for trace, _ in sides]
-    fits = [_ramp_fit(one, 1 - shares if way > 0 else shares) for one, (_, way) in zip(likenesses, sides, strict=True)]
+    fits = [
+        _ramp_fit(one, 1 - shares if way > 0 else shares, _plateau(trace, way))
+        for one, (trace, way) in zip(likenesses, sides, strict=True)
+    ]
     costs = np.sum([costs for costs, _ in fits], axis=0) + _ODD_LENGTH_COST * ((stops - starts) % 2 == 0)
     best = int(costs.argmin())
     mixed = (shares[best] > 0) & (shares[best] < 1)
@@ -76,13 +78,18 @@ def _peak(trace: Trace) -> int:
     return int(frames[0 if gains[0] > 0.95 * gains.max() else gains.argmax()])
 
 
-def _ramp_fit(likeness: Likeness, shares: Floats) -> tuple[Floats, Floats]:
+def _plateau(trace: Trace, way: int) -> float:
+    """Its gain toward that end. One tone curve serves a whole shot, and may be too steep for a part of it."""
+    return max(float(np.median(trace.likeness(trace.core[::-way][:9]).gain)), 0.4)
+
+
+def _ramp_fit(likeness: Likeness, shares: Floats, plateau: float) -> tuple[Floats, Floats]:
     """Each ramp's cost, and its errors. Another picture's edges pass for the source's by chance, and more if strong."""
     doubts = 0.03**2 + 0.01 * likeness.misfit * np.square(likeness.contrast / likeness.source_contrast)
     doubts += np.square(_FLAT_CONTRAST / likeness.source_contrast) ** 2
     mix = np.stack([shares, 1 - shares], axis=1)
     normal = (mix / doubts) @ mix.swapaxes(1, 2) + np.diag(_LEVEL_STIFFNESS)
     levels = np.linalg.solve(normal, (mix @ (likeness.gain / doubts) + _LEVEL_STIFFNESS * (1, 0))[..., None])
-    levels = levels.clip(*_LEVEL_LIMITS)
+    levels = levels.clip(np.array([[min(0.85, 0.9 * plateau)], [-0.35]]), np.array([[2], [0.35]]))
     errors = (likeness.gain - (levels * mix).sum(axis=1)) / levels[:, 0]
     return np.log1p(np.square(errors) / (2 * doubts)).sum(axis=1), errors

@@ -70,10 +70,9 @@ class Search:
         parts = [pane for pane in others if overlap(pane, view.pane) > 0.5 and area(pane) < area(view.pane)]
         if all(_fills(traces[0], part) for part in parts):
             finding = finding_of(traces, tuple(pane for pane in others if overlap(pane, view.pane) < 0.5))
-            whole = _untrimmed(finding.trace, self._bounds(*self._claims.either_side(view.frame, view.pane)))
-            is_wider = whole is not finding.trace and whole.verdict.is_copy
+            whole = _untrimmed(finding, self._bounds(*self._claims.either_side(view.frame, view.pane)))
             beside = tuple(pane for pane in finding.beside if overlap(pane, whole.placement.shown()) < 0.5)
-            self._claims.add(dataclasses.replace(finding, trace=whole, beside=beside) if is_wider else finding)
+            self._claims.add(dataclasses.replace(finding, trace=whole, beside=beside))
 
     def _follow_seeds(self, view: View, round_: _Round) -> None:
         sides, clock = self._claims.either_side(view.frame, view.pane), self._scan.clock
@@ -141,14 +140,18 @@ def _in_whole_take(trace: Trace, bounds: range) -> Trace | None:
     return follow(wider.comparison, wider.middle, wider.source_frame, bounds, [wider.line])
 
 
-def _untrimmed(trace: Trace, bounds: range) -> Trace:
+def _untrimmed(finding: Finding, bounds: range) -> Trace:
     """A plain wall can pass for a border, and bars that dissolve away for seams. Neither is, if the source goes on."""
+    trace = finding.trace
     whole, frames = trace.in_pane(trace.in_pane(WHOLE_PICTURE).placement.shown()), np.array([trace.middle])
     if area(whole.placement.pane) < 1.05 * area(trace.placement.shown()):
         return trace
+    if not all(_fills(whole, pane) for pane in finding.beside if overlap(pane, whole.placement.pane) > 0.2):
+        return trace
     if whole.likeness(frames).misfit[0] > 2 * trace.verdict.misfit + 0.1:
         return trace
-    return follow(whole.comparison, trace.middle, trace.source_frame, bounds, [trace.line]) or trace
+    followed = follow(whole.comparison, trace.middle, trace.source_frame, bounds, [trace.line])
+    return followed if followed and followed.verdict.is_copy else whole
 
 
 def _fills(trace: Trace, part: Region) -> bool:
