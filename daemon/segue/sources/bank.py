@@ -63,8 +63,8 @@ class Bank:
         pane_width, height = _size(self._pane)
         width = height * aspect / self._frame_aspect
         columns = COLUMNS * pane_width / width
-        offsets = (
-            np.linspace(0, width - pane_width, round(2 * (COLUMNS - columns)) + 1) if columns < _NARROW_COLUMNS else []
+        offsets = np.linspace(
+            0, width - pane_width, round(2 * (COLUMNS - columns)) + 1 if columns < _NARROW_COLUMNS else 0
         )
         return [
             Placement(self._pane.left - float(offset), self._pane.top, width, height, self._pane) for offset in offsets
