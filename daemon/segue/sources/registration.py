@@ -40,15 +40,17 @@ def register(
     )
     has_room = not is_near and _broad_edges(placement.seen(hidden)).sum(axis=1).min() >= 2 * _LEAST_EDGES
     measures = [_broad_edges] * 2 + [edges] * 3 if has_room else [edges] * (2 if is_near else 5)
+    slopes = np.ones(len(ramps), np.float32)
     for number, measure in enumerate(measures):
         seen = measure(placement.seen(hidden))
         target = measure(placement.cells(pictures)) * seen
         if seen.sum(axis=1).min() < _LEAST_EDGES or not target.any():
             return None
-        # Frames of a fade are brought to one contrast.
-        contrasts = np.linalg.norm(target, axis=1, keepdims=True) + 1
-        scales = seen * (contrasts.max() / contrasts)
-        terms = np.concatenate([-measure(placement.shifts(pictures)) * scales, measure(ramps) * seen])
+        # Frames of a fade are brought to one gain. Not to one contrast, since the source's may change as much.
+        ramp_edges = measure(ramps) * seen
+        ours, theirs = (np.linalg.norm(one, axis=1, keepdims=True) + 1 for one in (target, np.tensordot(slopes, ramp_edges, 1)))
+        scales = seen * ((ours / theirs).max() * theirs / ours)
+        terms = np.concatenate([-measure(placement.shifts(pictures)) * scales, ramp_edges])
         terms, target = terms.reshape(len(terms), -1), (target * scales).ravel()
         weighted = terms * trust if trust.shape == target.shape else terms
         normal = (weighted @ terms.T).astype(float)
@@ -57,10 +59,10 @@ def register(
         squares = np.square(target - solution.astype(np.float32) @ terms)
         trust = 1 / (1 + squares / (6 * squares.sum() / np.float32(seen.sum()) + 1e-3))
         placement, misfit = placement.moved(solution[:4].clip(-0.8, 0.8)), float(squares.sum() / (target @ target))
+        slopes = solution[4:].clip(0.02 * max(solution[4:].max(), 0.05)).astype(np.float32)
         if (measure is edges and np.abs(solution[:4]).max() < _SETTLED_CELLS) or (number and misfit > _HOPELESS_MISFIT):
             break
-    slopes = solution[4:].clip(0.02 * max(solution[4:].max(), 0.05))
-    return Registration(placement, _TONE_RAMPS @ slopes.astype(np.float32), misfit)
+    return Registration(placement, _TONE_RAMPS @ slopes, misfit)
 
 
 def _broad_edges(cells: Array) -> Array:
