@@ -29,15 +29,19 @@ def main() -> None:
             corpus.add(media, record)
     random = np.random.default_rng(0)
     for kind in KINDS.values():
-        outgoing, incoming = (corpus.index(kind, side, library.arrays) for side in Side)
-        order = random.permutation(len(outgoing))
+        outgoing, incoming = (corpus.index(kind, side) for side in Side)
+        queries, rows = (
+            np.concatenate([corpus.cues_of(clip, kind, side)[0] for clip in corpus.clips()]) for side in Side
+        )
+        moments, details = incoming.moments.rows[rows], incoming.details(rows)
+        order = random.permutation(queries)
         one_a_shot = order[np.unique(corpus.shots(outgoing.moments.rows[order]), return_index=True)[1]]
-        setups, shots, bests = corpus.setups(incoming.moments.rows), corpus.shots(incoming.moments.rows), []
+        setups, shots, bests = corpus.setups(moments), corpus.shots(moments), []
         for row in random.permutation(one_a_shot)[:QUERIES]:
             own = outgoing.moments.rows[row : row + 1]
             others = ~setups.same_as(corpus.setups(own)) & (shots != corpus.shots(own))
-            others &= (kind.within_one_file == 1) | ~corpus.in_one_clip(own, incoming.moments.rows)
-            parts = kind.parts(outgoing.details.rows[row : row + 1], incoming.details.rows[others])
+            others &= (kind.within_one_file == 1) | ~corpus.in_one_clip(own, moments)
+            parts = kind.parts(outgoing.details(np.array([row])), details[others])
             best = np.zeros(shots.max() + 1)
             np.maximum.at(best, shots[others], product({name: part.clip(0, 1) for name, part in parts.items()}))
             bests.append(best[np.unique(shots[others])])

@@ -3,11 +3,13 @@
 import hashlib
 import itertools
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 
-from segue.analysis.record import MAKERS, sample_step
+from segue.analysis.palettes import palette_of
+from segue.analysis.record import MAKERS, pack_flow, sample_step, unpack_flow
 from segue.analysis.sound import BANDS, ROWS_PER_SECOND
 from segue.arrays import Array, unit_rows
 from segue.library.arrayfile import ArrayWriter
@@ -26,6 +28,8 @@ ROWS_A_SECOND = dict.fromkeys("people heads points layouts objects colours palet
     "cameras": 6,
     "sound": ROWS_PER_SECOND,
 }
+
+_NEUTRAL = np.array([0, 128, 128])
 
 Shot = dict[str, Array]
 
@@ -56,35 +60,64 @@ def real_shots(library: Library, rows_a_second: dict[str, int] = ROWS_A_SECOND) 
     return shots
 
 
-def disguised(shot: Shot, random: Generator) -> Shot:
-    shift, scale = random.integers(-4, 5), random.uniform(0.7, 1, 2) * random.choice((-1, 1), 2)
+def disguised(shot: Shot, other: Shot, random: Generator) -> Shot:
+    """Reframed, regraded, retimed and retuned, and with something of the other's subject."""
+    zoom, shifts = random.uniform(0.85, 1.25), random.uniform(-1, 1, 2) * (0.15, 0.06)
+
+    def reframed(maps: Array) -> Array:
+        across, down = (
+            ((((np.arange(count) + 0.5) / count - 0.5 - shift) / zoom + 0.5) * count).clip(0, count - 1).astype(int)
+            for count, shift in zip(maps.shape[2:0:-1], shifts, strict=True)
+        )
+        return maps[:, down][:, :, across]
+
+    points, pace = shot["points"].copy(), random.uniform(0.6, 1.4, 2) * random.choice((-1, 1), 2)
+    points[..., :2] = (points[..., :2] - 0.5) * zoom + 0.5 + shifts
+    lab = (reframed(shot["colours"]) - _NEUTRAL) * random.uniform(0.7, 1.3, 3) + _NEUTRAL + random.normal(0, (12, 5, 5))
+    colours = lab.clip(0, 255).astype(np.uint8)
+    embeddings = shot["embeddings"] + 0.8 * other["embeddings"][0] + 0.8 * unit_rows(random.normal(size=384))
     return shot | {
-        **{name: np.roll(shot[name], 3 * shift, axis=2) for name in ("people", "heads", "objects")},
-        "points": shot["points"] + np.array([shift / 32, 0, 0], np.float16),
-        "colours": np.roll(shot["colours"], shift, axis=2),
-        "flow": (shot["flow"] * scale).astype(np.int8),
-        "cameras": (shot["cameras"] * scale).astype(np.float16),
-        "sound": np.roll(shot["sound"], shift, axis=1),
-        "embeddings": unit_rows(shot["embeddings"] + unit_rows(random.normal(size=384))).astype(np.float16),
+        **{name: reframed(shot[name]) for name in ("people", "heads", "objects")},
+        "points": points,
+        "colours": colours,
+        "palettes": np.array(list(map(palette_of, colours))),
+        "flow": pack_flow(unpack_flow(reframed(shot["flow"])) * pace.astype(np.float32)),
+        "cameras": (shot["cameras"] * pace).astype(np.float16),
+        "sound": (np.roll(shot["sound"], random.integers(-6, 7), axis=1) * random.uniform(0.9, 1.05)).astype(np.uint8),
+        "embeddings": unit_rows(embeddings).astype(np.float16),
     }
 
 
 def shuffled(shots: list[Shot], seconds: int, random: Generator) -> list[Shot]:
-    return [disguised(shots[pick], random) for pick in random.integers(len(shots), size=seconds // SHOT_SECONDS)]
+    picks = random.integers(len(shots), size=(seconds // SHOT_SECONDS, 2))
+    return [disguised(shots[one], shots[other], random) for one, other in picks]
+
+
+def write_film(film: list[Shot], number: int, arrays: Path) -> Media:
+    seconds = SHOT_SECONDS * len(film)
+    frames = CLOCK.frames_in(seconds)
+    with ArrayWriter(arrays) as writer:
+        for name in film[0]:
+            writer.append(name, np.concatenate([shot[name] for shot in film]))
+        writer.append("marks", np.zeros(frames, np.uint8))
+        writer.append("flow_known", np.arange(1, 6 * seconds + 1) % (6 * SHOT_SECONDS) > 0)
+        writer.append("moment_frames", np.arange(0, frames, FRAMES_A_SECOND))
+        writer.append("shot_starts", np.arange(0, frames, FRAMES_A_SECOND * SHOT_SECONDS))
+    return Media(film_id(number), MediaInfo(CLOCK, frames, 1920, 1080, True, ""))
+
+
+def film_id(number: int) -> str:
+    return hashlib.sha256(str(number).encode()).hexdigest()
+
+
+def catalogue_film(library: Library, media: Media, draft: Path, number: int) -> Path:
+    """It has no file, and so is offline."""
+    library.add(media, draft, MAKERS)
+    path = library.folder.with_name("unplugged") / f"film {number}.mov"
+    library.place([Place(str(path), media.id, Stamp(0, 0), media.id)])
+    return path
 
 
 def add_film(library: Library, film: list[Shot], number: int) -> None:
-    """It has no file, and so is offline."""
-    seconds = SHOT_SECONDS * len(film)
-    frames = CLOCK.frames_in(seconds)
-    media = Media(hashlib.sha256(str(number).encode()).hexdigest(), MediaInfo(CLOCK, frames, 1920, 1080, True, ""))
     with library.draft() as draft:
-        with ArrayWriter(draft) as writer:
-            for name in film[0]:
-                writer.append(name, np.concatenate([shot[name] for shot in film]))
-            writer.append("marks", np.zeros(frames, np.uint8))
-            writer.append("flow_known", np.ones(6 * seconds, bool))
-            writer.append("moment_frames", np.arange(0, frames, FRAMES_A_SECOND))
-            writer.append("shot_starts", np.arange(0, frames, FRAMES_A_SECOND * SHOT_SECONDS))
-        library.add(media, draft, MAKERS)
-    library.place([Place(str(draft.with_name(f"film {number}.mov")), media.id, Stamp(0, 0), media.id)])
+        catalogue_film(library, write_film(film, number, draft), draft, number)

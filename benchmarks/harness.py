@@ -34,3 +34,7 @@ def seconds_for(work: Callable[..., object], *arguments: object) -> float:
     start = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - start
+
+
+def print_row(*cells: str, is_heading: bool = False) -> None:
+    print(f"| {' | '.join(cells)} |" + f"\n{'|---' * len(cells)}|" * is_heading, flush=True)

@@ -13,6 +13,7 @@ from benchmarks.conform.running import chair_rows, marks_for
 from benchmarks.conform.scoring import COLUMNS
 from benchmarks.conform.temporal_network import Settings, TemporalNetwork
 from benchmarks.conform.variations import WithoutDescriptors, WithSam
+from benchmarks.harness import print_row
 from segue.sources.methods import Method
 from segue.sources.sam.method import Sam
 from segue.sources.tracing import Tracing
@@ -26,10 +27,6 @@ METHODS: dict[str, Callable[[], Method]] = {
     "sam-without-hrnet": lambda: Sam(uses_hrnet=False),
     "temporal-network": lambda: TemporalNetwork(Settings()),
 }
-
-
-def print_row(*cells: str, is_heading: bool = False) -> None:
-    print(f"| {' | '.join(cells)} |" + f"\n{'|---' * len(cells)}|" * is_heading, flush=True)
 
 
 def main() -> None:

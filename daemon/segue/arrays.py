@@ -20,3 +20,11 @@ def unit_rows(rows: Array) -> Floats:
 def cosines(first: Array, second: Array) -> Floats:
     """Row by row."""
     return np.vecdot(unit_rows(first), unit_rows(second))
+
+
+def turns(labels: Integers) -> Integers:
+    """How many times each label has come before."""
+    order = np.argsort(labels, kind="stable")
+    counts = np.empty(len(labels), np.intp)
+    counts[order] = np.arange(len(labels)) - np.searchsorted(ordered := labels[order], ordered)
+    return counts

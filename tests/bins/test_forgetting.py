@@ -92,8 +92,9 @@ def test_arrays_that_have_lost_their_catalogue_are_forgotten_too(own, pans):
     own.run("library", "--default")
     (own.home.library / "catalogue.sqlite").unlink()
     own.run("library", own.title)
+    (media_id,) = (path.stem.encode() for path in own.home.library.glob("arrays/*"))
     own.run("forget", pans[0])
-    assert not analyses(own) and not list(own.home.library.glob("cues/*/*"))
+    assert not analyses(own) and {media_id in path.read_bytes() for path in own.home.library.glob("cues/*")} == {False}
 
 
 def test_a_damaged_catalogue_keeps_what_is_watched_and_forgotten_and_costs_no_other_clip(own, card, tmp_path):

@@ -38,9 +38,8 @@ def judged(own, card):
 def test_damaged_cues_and_arrays_are_found_on_opening_and_offline_media_waits_for_its_drive(
     own, card, judged, tmp_path
 ):
-    for number, path in enumerate(sorted(own.home.library.glob("cues/*/*"))):
-        content = path.read_bytes()
-        path.write_bytes([b"", content[: len(content) // 2], content[:40] + content[:39:-1]][number % 3])
+    (cues,) = own.home.library.glob("cues/*")
+    os.truncate(cues, cues.stat().st_size // 2)
     os.truncate(array_file(own, card / "plant.mp4"), 100)
     array_file(own, card / "towers.mp4").unlink()
     away = (card / "towers.mp4").rename(tmp_path / "away.mp4")

@@ -92,8 +92,19 @@ def score(kind, outgoing, incoming):
 class Library:
     def __init__(self, *takes, folder=None):
         self.corpus, self.takes = Corpus(folder), {take.media.id: take for take in takes}
+        restored, new = [], []
         for take in takes:
-            self.corpus.add(take.media, take)
+            if kept := self.corpus.kept(take.media, take.edition):
+                restored.append(kept)
+            else:
+                new.append(take)
+        self.corpus.restore(restored)
+        for take in new:
+            self.add(take)
+
+    def add(self, take):
+        self.takes[take.media.id] = take
+        self.corpus.add(take.media, take)
 
     def open(self, name):
         return nullcontext(self.takes[name])

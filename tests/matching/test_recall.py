@@ -7,10 +7,11 @@ from segue.analysis.geometry import Reframing
 from segue.arrays import unit_rows
 from segue.errors import NotFoundError
 from segue.matching import pairs, recall
+from segue.matching.clip import Side
 from segue.matching.exact import Refiner
 from segue.matching.kinds import KINDS, kinds_named
 from segue.matching.match import Wish
-from segue.matching.recall import CueIndex
+from segue.matching.recall import VectorIndex
 from segue.matching.scope import Scope
 from tests.matching.made_up import Library, Take, figures
 
@@ -48,11 +49,11 @@ def test_replaced_media_is_offered_as_it_now_is():
     assert library.find("take", WISH) == []
 
 
-@pytest.mark.parametrize("partition_above", [10**9, 1000])
-def test_pairs_list_two_setups_once_however_many_takes_they_have(library, monkeypatch, partition_above):
-    monkeypatch.setattr(recall, "_PARTITION_ABOVE", partition_above)
+@pytest.mark.parametrize("most_compared", [10**12, 0])
+def test_pairs_list_two_setups_once_however_many_takes_they_have(library, monkeypatch, most_compared):
+    monkeypatch.setattr(recall, "_MOST_PAIRS_COMPARED", most_compared)
     clips, wish = list(map(library.corpus.clip, library.takes)), Wish(WISH.kinds, 500)
-    matches = pairs.find_pairs(library.corpus, wish, Scope(), clips, library.open, lambda _: None).matches
+    matches = pairs.find_pairs(library.corpus, wish, Scope(), clips, lambda _: None).matches
     sides = [sorted(side.clip.media.id.split()[0] for side in (one.outgoing, one.incoming)) for one in matches]
     assert sides.count(["match", "take"]) == 1 and ["take", "take"] not in sides
     assert [one.score for one in matches] == pytest.approx(sorted((one.score for one in matches), reverse=True))
@@ -119,7 +120,7 @@ def test_kept_cues_are_used_until_they_are_stale_or_damaged(tmp_path):
     assert found(match) == found(nobody) == ["match"]
     nobody.edition = 1
     assert found(nobody) == []
-    for path in tmp_path.glob("*/*"):
+    for path in tmp_path.iterdir():
         path.write_bytes(path.read_bytes()[:200])
     assert found(match) == ["match"]
 
@@ -132,9 +133,10 @@ def test_a_search_that_outlives_its_clips_analysis_is_refused():
 
 
 def test_fault_30_recall_gives_no_padding():
-    kind = KINDS["motion"]
-    index, vectors = CueIndex(kind), unit_rows(np.tri(2, kind.dimensions))
-    assert index.nearest(vectors[:1], 4)[0].rows.tolist() == []
-    index.add(np.arange(2), {"frame": np.arange(2), "vector": vectors, "detail": np.zeros(2, kind.detail)})
-    assert index.nearest(vectors[:1], 4)[0].rows.tolist() == [0, 1]
-    assert index.nearest(vectors[:1], 4, allowed=np.array([False, True]))[0].rows.tolist() == [1]
+    vectors = unit_rows(np.tri(2, 8))
+    assert VectorIndex(vectors[:0], 1).nearest(vectors[:1], 4).rows.tolist() == []
+    assert VectorIndex(vectors, 1).nearest(vectors[:1], 4).rows.tolist() == [0, 1]
+    corpus, kind = Library(Take(figures((30, 30, 8)))).corpus, KINDS["framing"]
+    for media, rows in ((None, [0, 2, 3]), ([], [])):
+        allowed = corpus.allowed(kind, Side.INCOMING, media)
+        assert sorted(corpus.index(kind, Side.INCOMING).nearest(np.zeros((1, kind.dimensions)), 9, allowed)) == rows

@@ -133,7 +133,7 @@ def test_a_codec_does_not_matter(tmp_path, name):
 @given(st.sampled_from(list(SOUNDS)), st.sampled_from([Fraction(24000, 1001), 25, 30, 50]), st.integers(30, 60))
 def test_a_cue_and_the_best_frame_are_where_the_sound_starts(name, rate, frame):
     reel = reel_of(scene((float(frame / rate), SOUNDS[name](2))), rate=rate)
-    assert np.abs(SOUND.cue_frames(reel, Side.INCOMING) - frame).min() <= 1
+    assert np.abs(SOUND.cue_frames(reel)[Side.INCOMING] - frame).min() <= 1
     frames = np.arange(frame - 18, frame + 19)
     cues = SOUND.cues(reel, frames, Side.INCOMING)
     assert abs(frames[cues.positions[scores(going(name), cues.details).argmax()]] - frame) <= 1
@@ -141,7 +141,7 @@ def test_a_cue_and_the_best_frame_are_where_the_sound_starts(name, rate, frame):
 
 def test_cutting_into_a_hit_leaves_just_after_another():
     reel = reel_of(scene((2, SOUNDS["a low hit"](1))))
-    cues = SOUND.cues(reel, frames := SOUND.cue_frames(reel, Side.OUTGOING), Side.OUTGOING)
+    cues = SOUND.cues(reel, frames := SOUND.cue_frames(reel)[Side.OUTGOING], Side.OUTGOING)
     found = scores(coming(SOUNDS["a low hit"](2)), cues.details)
     assert found.max() >= GOOD_SCORE
     assert 50 < frames[cues.positions[found.argmax()]] < 62
@@ -179,7 +179,7 @@ def test_the_next_shots_sound_is_not_this_ones():
 @pytest.mark.parametrize("rows", [0, 200], ids=["no track", "silence"])
 def test_without_sound_there_are_no_cues(rows, side):
     reel = reel_of_rows(np.zeros((rows, BANDS), np.uint8), frames=100)
-    assert not len(SOUND.cue_frames(reel, side))
+    assert not len(SOUND.cue_frames(reel)[side])
     assert not SOUND.cues(reel, np.arange(100), side)
 
 
@@ -191,7 +191,7 @@ def test_retimed_sound_has_no_cues(speed, count):
 @pytest.mark.parametrize("name", ["a tone or voice", "a low pulsing sound", "a low hit"])
 def test_cues_are_sparse_but_never_far_apart(name):
     rows = reel_of(np.tile(SOUNDS[name](0), 10)).record.sound
-    frames = SOUND.cue_frames(reel_of_rows(np.tile(rows, (20, 1))), Side.INCOMING)
+    frames = SOUND.cue_frames(reel_of_rows(np.tile(rows, (20, 1))))[Side.INCOMING]
     assert len(frames) <= 1.2 * 200
     assert np.diff([0, *frames, 5000]).max() <= 3 * 25
 
@@ -203,7 +203,7 @@ def test_any_rows_give_sound_scores_at_every_frame(seed, count, cuts, side):
     random = np.random.default_rng(seed)
     rows = random.integers(0, 70, (count, BANDS), np.uint8) * (random.random((count, 1)) < random.random())
     reel = reel_of_rows(rows, cuts=sorted(cuts), frames=60)
-    assert set(SOUND.cue_frames(reel, side)) <= set(range(60))
+    assert set(SOUND.cue_frames(reel)[side]) <= set(range(60))
     cues, query = SOUND.cues(reel, np.arange(60), side), going("a low hit")
     assert np.linalg.norm(cues.vectors, axis=1) == pytest.approx(1, abs=1e-4)
     for name, part in SOUND.parts(query, cues.details).items():

@@ -23,3 +23,8 @@ class Column:
                 self._room[:used] = self.rows
         self._room[used:needed] = rows
         self.rows = self._room[:needed]
+
+
+def joined(runs: list[Array]) -> Array:
+    """Of one record type. NumPy's own way compares their fields, and copies those one at a time."""
+    return np.frombuffer(b"".join(run.tobytes() for run in runs), runs[0].dtype)

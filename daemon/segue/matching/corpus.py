@@ -1,27 +1,27 @@
-"""Every moment of the library, held in memory for searching."""
+"""Every moment of the library, and the cues that lead to them."""
 
-import logging
+import functools
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
 
 from segue.analysis.record import Record
-from segue.arrays import Flags, Floats, Integers, unit_rows
+from segue.arrays import Array, Flags, Floats, Integers
 from segue.library.catalogue import Media
 from segue.matching.clip import Clip, Point, Side
-from segue.matching.column import Column
+from segue.matching.column import Column, joined
+from segue.matching.cue_index import Allowed, CueIndex
 from segue.matching.cue_store import CueStore
+from segue.matching.cue_tables import TABLES, table_of
+from segue.matching.entry import EMBEDDING_STEP, PALETTE_STEP, Entry, entry_and_details
 from segue.matching.kind import Kind
-from segue.matching.kinds import KINDS
-from segue.matching.recall import CueIndex
-from segue.matching.reel import Reel
-from segue.matching.setups import Setups
+from segue.matching.setups import Setups, closeness_of
 
-# Bytes take half the room of float16, and widen ten times as fast.
-_EMBEDDING_STEP, _PALETTE_STEP = np.float32(1 / 400), np.float32(1 / 127)
+_MOMENTS_SHELVED_AT_ONCE = 10_000
+_ROWS_IN_CACHE = 256
 
 OpenRecord = Callable[[str], AbstractContextManager[Record]]
 
@@ -30,19 +30,19 @@ class Corpus:
     """Moments and shots are numbered across all clips, in the order of adding. Searches may run during `add`."""
 
     def __init__(self, cue_folder: Path | None = None) -> None:
-        self.store = CueStore(cue_folder)
-        self._incoming = {name: CueIndex(kind) for name, kind in KINDS.items()}
-        self._outgoing: dict[str, tuple[CueIndex, set[Clip]]] = {
-            name: (CueIndex(kind), set()) for name, kind in KINDS.items()
-        }
-        self._catching_up = threading.RLock()
-        self._adding = threading.Lock()
+        self._store = CueStore(cue_folder)
+        self._indexes = [CueIndex(table, self._store) for table in TABLES]
+        self._adding = threading.RLock()
         self._numbers: dict[str, int] = {}
         self._clips: list[Clip] = []
         self._first_moments: dict[tuple[str, int], int] = {}
         self._clip_numbers, self._shots, self._is_edited = Column(np.int32), Column(np.int32), Column(np.bool_)
         self._embeddings, self._palettes = Column(np.int8), Column(np.int8)
         self._shot_embeddings, self._shot_spans = Column(np.int8), Column(np.float32)
+        self._changes, self._allowed = 0, functools.lru_cache(4 * len(TABLES))(self._allow)
+
+    def close(self) -> None:
+        self._store.close()
 
     def __contains__(self, media_id: str | None) -> bool:
         return media_id in self._numbers
@@ -50,56 +50,54 @@ class Corpus:
     def __len__(self) -> int:
         return len(self._numbers)
 
+    def kept(self, media: Media, edition: int) -> tuple[int, Entry] | None:
+        return self._store.kept(media, edition)
+
+    def restore(self, kept: Iterable[tuple[int, Entry]]) -> None:
+        """Takes what `kept` gives, before anything is added. The rest of what was kept is removed."""
+        batch, moments = [], 0
+        for number, entry in kept:
+            batch.append((number, entry))
+            if (moments := moments + len(entry.moments)) >= _MOMENTS_SHELVED_AT_ONCE:
+                self._shelve(batch)
+                batch, moments = [], 0
+        if batch:
+            self._shelve(batch)
+        self._store.remove(self._store.media_ids() - self._numbers.keys())
+
     def add(self, media: Media, record: Record) -> None:
-        """Media that is here already is replaced. Its old rows stay, and are never offered."""
-        clip, rate = Clip.read(media, record), float(media.info.clock.rate)
-        embeddings = record.rows("embeddings")
-        palettes = record.rows("palettes")
-        own_shots, starts, shots = np.unique(clip.shots_of(clip.moment_frames), return_index=True, return_inverse=True)
-        cues = {name: self.store.cues(kind, Reel(clip, record), Side.INCOMING) for name, kind in KINDS.items()}
+        self.enter(*entry_and_details(media, record))
+
+    def enter(self, entry: Entry, details: tuple[Array, ...]) -> None:
+        """Media that is here already is replaced. Its old rows stay in memory, and are never offered."""
         with self._adding:
-            number, first, first_shot = len(self._clips), len(self._shots.rows), len(self._shot_spans.rows)
-            self._first_moments[media.id, clip.edition] = first
-            self._clips.append(clip)
-            self._clip_numbers.append(np.full(len(shots), number))
-            self._is_edited.append(np.full(len(shots), clip.is_edited))
-            self._embeddings.append(_packed(embeddings, _EMBEDDING_STEP))
-            self._palettes.append(_packed(palettes, _PALETTE_STEP))
-            self._shot_embeddings.append(
-                _packed(unit_rows(np.add.reduceat(embeddings.astype(np.float32), starts)), _EMBEDDING_STEP)
-            )
-            self._shot_spans.append(clip.shot_edges[own_shots[:, None] + (0, 1)] / rate)
-            self._shots.append(shots + first_shot)  # after what it points to, since a moment of -1 reads its last row
-            for name, index in self._incoming.items():
-                index.add(self.moments_near(clip, cues[name]["frame"]), cues[name])
-            self._numbers[media.id] = number
+            for index, rows in zip(self._indexes, entry.cues, strict=True):
+                index.assign_cells(rows)
+            self._shelve([(self._store.add(entry, details), entry)])
+            for index in self._indexes:
+                index.redraw_if_due()
 
-    def remove(self, media_id: str) -> None:
-        """Its cues leave the disk. Its rows stay in memory, like those of media that has been replaced."""
-        with self._catching_up:
-            self._numbers.pop(media_id, None)
-            self.store.remove(media_id)
+    def remove(self, media_ids: Collection[str]) -> None:
+        """Their cues leave the disk. Their rows stay in memory, like those of media that has been replaced."""
+        with self._adding:
+            for media_id in media_ids:
+                self._numbers.pop(media_id, None)
+            self._changes += 1
+            self._store.remove(media_ids)
 
-    def index(
-        self, kind: Kind, side: Side, open_record: OpenRecord, media_ids: Iterable[str] | None = None
-    ) -> CueIndex:
-        """With at least that media's cues. Few searches want the outgoing ones, so those are added when one does."""
-        if side is Side.INCOMING:
-            return self._incoming[kind.name]
-        index, added = self._outgoing[kind.name]
-        for clip in self.clips(media_ids):
-            with self._catching_up:
-                if clip in added or clip.media.id not in self:
-                    continue
-                try:
-                    with open_record(clip.media.id) as record:
-                        cues = self.store.cues(kind, Reel(clip, record), side)
-                except Exception:
-                    logging.exception("The arrays of %s cannot be read, so it is not offered.", clip.media.id)
-                else:
-                    index.add(self.moments_near(clip, cues["frame"]), cues)
-                added.add(clip)
-        return index
+    def index(self, kind: Kind, side: Side) -> CueIndex:
+        return self._indexes[table_of(kind, side).number]
+
+    def allowed(self, kind: Kind, side: Side, media_ids: Iterable[str] | None) -> Allowed:
+        """The index's rows for that media, or for any that has not been replaced."""
+        return self._allowed(kind, side, None if media_ids is None else frozenset(media_ids), self._changes)
+
+    def cues_of(self, clip: Clip, kind: Kind, side: Side) -> tuple[Integers, Array]:
+        """Its rows in the index, and their codes. None if it has been removed or replaced meanwhile."""
+        number, index = self._numbers.get(clip.media.id), self.index(kind, side)
+        if number is None or self._clips[number] is not clip:
+            return np.empty(0, np.intp), np.empty((0, index.table.width), np.int8)
+        return index.run_of(number, side)
 
     def media_ids(self) -> list[str]:
         return list(self._numbers)
@@ -136,26 +134,59 @@ class Corpus:
     def is_edited(self, moments: Integers) -> Flags:
         return self._is_edited.rows[moments]
 
-    def offered(self, moments: Integers, media_ids: Iterable[str] | None) -> Flags | None:
-        """Which belong to that media, or to any that has not been replaced. None if that is all of them."""
-        if media_ids is None and len(self._clips) == len(self):
-            return None
-        numbers = self._numbers_of(media_ids)
-        wanted = np.zeros(len(self._clips), bool)
-        wanted[numbers] = True
-        return wanted[self._clip_numbers.rows[moments]]
-
     def setups(self, moments: Integers) -> Setups:
         return Setups(
-            self._embeddings.rows[moments] * _EMBEDDING_STEP,
-            self._shot_embeddings.rows[self.shots(moments)] * _EMBEDDING_STEP,
-            self._palettes.rows[moments] * _PALETTE_STEP,
+            self._embeddings.rows[moments] * EMBEDDING_STEP,
+            self._shot_embeddings.rows[self.shots(moments)] * EMBEDDING_STEP,
+            self._palettes.rows[moments] * PALETTE_STEP,
+        )
+
+    def closeness(self, first: Integers, second: Integers) -> Floats:
+        """As `Setups` gives it, but faster for many: pair by pair, or for one moment with each."""
+        shots = self.shots(first), self.shots(second)
+        return closeness_of(
+            EMBEDDING_STEP**2 * _dots(self._embeddings.rows, first, second),
+            EMBEDDING_STEP**2 * _dots(self._shot_embeddings.rows, *shots),
+            PALETTE_STEP**2 * _dots(self._palettes.rows, first, second),
         )
 
     def _numbers_of(self, media_ids: Iterable[str] | None) -> list[int]:
         numbers = map(self._numbers.get, self.media_ids() if media_ids is None else media_ids)
         return [number for number in numbers if number is not None]
 
+    def _allow(self, kind: Kind, side: Side, media_ids: frozenset[str] | None, _changes: int) -> Allowed:
+        numbers = self._numbers_of(media_ids)
+        wanted = np.zeros(max(numbers, default=-1) + 1, bool)
+        wanted[numbers] = True
+        return self.index(kind, side).allowed(side, wanted)
 
-def _packed(rows: Floats, step: np.float32) -> Floats:
-    return np.round(rows / step).clip(-127, 127)
+    def _shelve(self, stored: list[tuple[int, Entry]]) -> None:
+        stored_numbers, entries = np.array([number for number, _ in stored]), [entry for _, entry in stored]
+        numbers, counts = len(self._clips) + np.arange(len(entries)), [len(entry.moments) for entry in entries]
+        first_moments = np.cumsum([len(self._shots.rows), *counts[:-1]])
+        first_shots = np.cumsum([len(self._shot_spans.rows), *(len(entry.shots) for entry in entries[:-1])])
+        moments, shots = joined([entry.moments for entry in entries]), joined([entry.shots for entry in entries])
+        for entry, first in zip(entries, first_moments.tolist(), strict=True):
+            self._first_moments[entry.clip.media.id, entry.clip.edition] = first
+            self._clips.append(entry.clip)
+        self._clip_numbers.append(np.repeat(numbers, counts))
+        self._is_edited.append(np.repeat([entry.clip.is_edited for entry in entries], counts))
+        self._embeddings.append(moments["embedding"])
+        self._palettes.append(moments["palette"])
+        self._shot_embeddings.append(shots["embedding"])
+        self._shot_spans.append(shots["seconds"])
+        # After what it points to, since a moment of -1 reads its last row.
+        self._shots.append(moments["shot"] + np.repeat(first_shots, counts))
+        for place, index in enumerate(self._indexes):
+            index.add([entry.cues[place] for entry in entries], stored_numbers, first_moments)
+        self._numbers.update(zip((entry.clip.media.id for entry in entries), numbers.tolist(), strict=True))
+        self._changes += 1
+
+
+def _dots(rows: Array, first: Integers, second: Integers) -> Floats:
+    dots = np.empty(len(second), np.float32)
+    for start in range(0, len(second), _ROWS_IN_CACHE):
+        some = slice(start, start + _ROWS_IN_CACHE)
+        ours = rows[first if len(first) == 1 else first[some]].astype(np.float32)
+        dots[some] = np.vecdot(ours, rows[second[some]].astype(np.float32))
+    return dots

@@ -8,7 +8,7 @@ from segue.analysis.geometry import MOST_ZOOM, Reframing
 from segue.arrays import Array, Floats, Integers
 from segue.matching.clip import Point, Side
 from segue.matching.corpus import Corpus, OpenRecord
-from segue.matching.cue_store import usable_frames
+from segue.matching.cue_tables import usable_frames
 from segue.matching.kind import Cues, product
 from segue.matching.match import Match
 from segue.matching.reel import Glimpse, Reel

@@ -34,7 +34,7 @@ class Kind(ABC):
     strictness: float
     """The power that its parts are raised to, so that a score is as rare in one kind as in another."""
     needs_time: bool = True
-    """It sees nothing in a still."""
+    """It sees nothing in a still. If not, it sees the same on either side of a cut."""
     is_picture: bool = True
     suits_a_region: bool = True
     """If not, `auto` leaves it out of a search on one."""
@@ -44,8 +44,8 @@ class Kind(ABC):
     """Why a frame without a cue has no matches."""
 
     @abstractmethod
-    def cue_frames(self, reel: Reel, side: Side) -> Integers:
-        """The frames that a search should consider, in ascending order."""
+    def cue_frames(self, reel: Reel) -> dict[Side, Integers]:
+        """The frames that a search should consider on each side of a cut, in ascending order."""
 
     @abstractmethod
     def cues(self, reel: Reel, frames: Integers, side: Side) -> Cues:
@@ -85,6 +85,10 @@ class Kind(ABC):
 
 def product(parts: Parts) -> Floats:
     return np.prod(np.broadcast_arrays(*parts.values()), axis=0)
+
+
+def parts_where(parts: Parts, wanted: Flags) -> Parts:
+    return {name: np.broadcast_to(part, len(wanted))[wanted] for name, part in parts.items()}
 
 
 def nearness(distance: Array, tolerance: Array | float) -> Floats:

@@ -99,9 +99,15 @@ class Match:
         """The query's point and detail come first, and then those found on that side of the cut."""
         moments = (np.array([corpus.moment_near(point)]) for point in points)
         parts = kind.calibrated_parts(*details) | priors(corpus, kind, *moments)
+        return cls.found_for(kind, points, details, {name: float(part[0]) for name, part in parts.items()}, side)
+
+    @classmethod
+    def found_for(
+        cls, kind: Kind, points: tuple[Point, Point], details: tuple[Array, Array], parts: dict[str, float], side: Side
+    ) -> "Match":
         if side is Side.OUTGOING:
             points, details = (points[1], points[0]), (details[1], details[0])
-        return cls(kind, *points, details, {name: float(part[0]) for name, part in parts.items()}, side)
+        return cls(kind, *points, details, parts, side)
 
     def at(self, side: Side) -> Point:
         return self.outgoing if side is Side.OUTGOING else self.incoming

@@ -91,14 +91,10 @@ class CosineMethod(Method):
             for found in self.shortlists(incoming, outgoing, top):
                 yield found._replace(outgoing=found.incoming, incoming=found.outgoing)
             return
-        index = VectorIndex(incoming.shape[1])
-        index.add_vectors(unit_rows(incoming))
-        if len(outgoing) > 1:
-            index.partition_if_large()
+        index = VectorIndex(unit_rows(incoming), len(outgoing))
         for start in range(0, len(outgoing), _SHOTS_AT_ONCE):
-            rows, likeness = zip(*index.nearest(unit_rows(outgoing[start : start + _SHOTS_AT_ONCE]), top), strict=True)
-            first = np.repeat(start + np.arange(len(rows)), list(map(len, rows)))
-            yield Shortlist(first, np.concatenate(rows), np.concatenate(likeness), start / len(outgoing))
+            first, second, likeness = index.nearest(unit_rows(outgoing[start : start + _SHOTS_AT_ONCE]), top)
+            yield Shortlist(start + first, second, likeness, start / len(outgoing))
 
 
 class FaceCount(Method):

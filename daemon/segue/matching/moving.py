@@ -38,10 +38,10 @@ class MovingKind(Kind):
     def describe(self, reel: Reel, velocities: Floats, others: Floats, course: Floats) -> Cues:
         """From the same two at each cut. Velocities of 0 are no move."""
 
-    def cue_frames(self, reel: Reel, side: Side) -> Integers:
+    def cue_frames(self, reel: Reel) -> dict[Side, Integers]:
         """Moments are too far apart to catch a brief move."""
         info = reel.clip.media.info
-        return np.arange(0, info.frames, 2 * sample_step(info.clock))
+        return dict.fromkeys(Side, np.arange(0, info.frames, 2 * sample_step(info.clock)))
 
     def cues(self, reel: Reel, frames: Integers, side: Side) -> Cues:
         clip, clock = reel.clip, reel.clip.media.info.clock

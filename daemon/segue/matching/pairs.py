@@ -1,17 +1,17 @@
 """The best match cuts among a set of clips: the paper's steps 2 to 5, with recall standing in for every pair."""
 
+import itertools
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from segue.arrays import Floats, Integers
-from segue.matching.clip import Clip, Point, Side
-from segue.matching.corpus import Corpus, OpenRecord
-from segue.matching.kind import Kind, product
+from segue.arrays import Array, Floats, Integers, turns, unit_rows
+from segue.matching.clip import Clip, Side
+from segue.matching.corpus import Corpus
+from segue.matching.kind import Kind, parts_where, product
 from segue.matching.match import NO_MEDIA, Answer, Match, Wish, no_good_matches
 from segue.matching.priors import priors
-from segue.matching.recall import CueIndex
-from segue.matching.reel import Reel
+from segue.matching.recall import Neighbours, VectorIndex
 from segue.matching.scope import Scope
 
 _QUERIES_AT_ONCE = 512
@@ -25,21 +25,14 @@ _MOST_USES_OF_A_SETUP = 2
 _Ranked = tuple[float, "_KindPairs", int, int]
 
 
-def find_pairs(
-    corpus: Corpus,
-    wish: Wish,
-    scope: Scope,
-    clips: list[Clip],
-    open_record: OpenRecord,
-    report: Callable[[float], None],
-) -> Answer:
+def find_pairs(corpus: Corpus, wish: Wish, scope: Scope, clips: list[Clip], report: Callable[[float], None]) -> Answer:
     """`report` is given the share done, and may raise to stop the search."""
     if not clips:
         return NO_MEDIA
     ranked: list[_Ranked] = []
     for done, kind in enumerate(wish.kinds):
         pairs = _KindPairs(corpus, kind, wish)
-        for share in pairs.gather(clips, scope, open_record):
+        for share in pairs.gather(clips, scope):
             report((done + share) / len(wish.kinds))
         ranked += pairs.scored()
     matches = list(_choose(corpus, wish, sorted(ranked, key=lambda one: -one[0])))
@@ -49,78 +42,73 @@ def find_pairs(
 class _KindPairs:
     def __init__(self, corpus: Corpus, kind: Kind, wish: Wish) -> None:
         self._corpus, self._kind, self._wish = corpus, kind, wish
-        self._outgoing, self._incoming = CueIndex(kind), CueIndex(kind)
-        self._likeliest: Floats = np.empty((0, 3))
-        """Rows of a likeness, an outgoing row and an incoming one."""
+        self._outgoing, self._incoming = (corpus.index(kind, side) for side in (Side.OUTGOING, Side.INCOMING))
+        self._likeliest = Neighbours(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.float32))
+        """Its queries are rows of the outgoing index."""
 
-    def gather(self, clips: list[Clip], scope: Scope, open_record: OpenRecord) -> Iterator[float]:
+    def gather(self, clips: list[Clip], scope: Scope) -> Iterator[float]:
         """Yields the share done."""
-        for done, clip in enumerate(clips):
-            yield 0.45 * done / len(clips)
-            with open_record(clip.media.id) as record:
-                for side, index in ((Side.OUTGOING, self._outgoing), (Side.INCOMING, self._incoming)):
-                    cues = self._corpus.store.cues(self._kind, Reel(clip, record), side)
-                    if scope.goes_by_frame:
-                        cues = cues[
-                            np.array([scope.admits(Point(clip, at), side) for at in cues["frame"].tolist()], bool)
-                        ]
-                    index.add(self._corpus.moments_near(clip, cues["frame"]), cues)
-        self._incoming.partition_if_large()
-        vectors = self._outgoing.vectors()
-        for start in range(0, len(vectors), _QUERIES_AT_ONCE):
-            yield 0.45 + 0.5 * start / len(vectors)
-            self._recall(vectors, list(range(start, min(start + _QUERIES_AT_ONCE, len(vectors)))))
+        yield 0
+        queries, codes = self._cues(clips, scope, Side.OUTGOING)
+        rows, their_codes = self._cues(clips, scope, Side.INCOMING)
+        index = VectorIndex(unit_rows(their_codes), len(queries))
+        for start in range(0, len(queries), _QUERIES_AT_ONCE):
+            yield 0.9 * start / len(queries)
+            batch = slice(start, start + _QUERIES_AT_ONCE)
+            self._recall(index, rows, queries[batch], unit_rows(codes[batch]))
 
     def scored(self) -> Iterator[_Ranked]:
-        for start in range(0, len(self._likeliest), _RERANKED_AT_ONCE):
-            a, b = self._likeliest[start : start + _RERANKED_AT_ONCE, 1:].astype(np.intp).T
-            parts = self._kind.calibrated_parts(self._outgoing.details.rows[a], self._incoming.details.rows[b])
-            moments = self._outgoing.moments.rows[a], self._incoming.moments.rows[b]
-            parts |= priors(self._corpus, self._kind, *moments)
+        for start in range(0, len(self._likeliest.rows), _RERANKED_AT_ONCE):
+            a, b = (rows[start : start + _RERANKED_AT_ONCE] for rows in self._likeliest[:2])
+            parts = self._kind.calibrated_parts(self._outgoing.details(a), self._incoming.details(b))
+            hopeful = product(parts) >= self._wish.least_score
+            a, b, parts = a[hopeful], b[hopeful], parts_where(parts, hopeful)
+            parts |= priors(self._corpus, self._kind, self._outgoing.moments.rows[a], self._incoming.moments.rows[b])
             worths, is_good = self._wish.ranking.worth(self._kind.name, parts), product(parts) >= self._wish.least_score
-            yield from ((worths[one], self, a[one], b[one]) for one in np.flatnonzero(is_good))
+            yield from zip(worths[is_good].tolist(), itertools.repeat(self), a[is_good].tolist(), b[is_good].tolist())
 
     def moments(self, a: int, b: int) -> Integers:
         return np.array([self._outgoing.moments.rows[a], self._incoming.moments.rows[b]])
 
     def match(self, a: int, b: int) -> Match:
         points = self._corpus.point(self._outgoing, a), self._corpus.point(self._incoming, b)
-        details = self._outgoing.details.rows[a : a + 1].copy(), self._incoming.details.rows[b : b + 1].copy()
+        details = self._outgoing.details(np.array([a])), self._incoming.details(np.array([b]))
         return Match.scored(self._corpus, self._kind, points, details, Side.INCOMING)
 
-    def _recall(self, vectors: Floats, queries: list[int]) -> None:
-        floor = self._likeliest[-1, 0] if len(self._likeliest) == _MOST_RERANKED else 0
+    def _cues(self, clips: list[Clip], scope: Scope, side: Side) -> tuple[Integers, Array]:
+        rows, codes = map(
+            np.concatenate, zip(*(self._corpus.cues_of(one, self._kind, side) for one in clips), strict=True)
+        )
+        if not scope.goes_by_frame:
+            return rows, codes
+        index = self._corpus.index(self._kind, side)
+        admitted = np.array([scope.admits(self._corpus.point(index, row), side) for row in rows.tolist()], bool)
+        return rows[admitted], codes[admitted]
+
+    def _recall(self, index: VectorIndex, rows: Integers, queries: Integers, vectors: Floats) -> None:
+        """`rows` are what the index holds."""
+        floor = self._likeliest.likeness[-1] if len(self._likeliest.rows) == _MOST_RERANKED else 0
         found = [self._likeliest]
         for count in _RECALLS:
-            crowded_out = []
-            for query, (rows, likeness) in zip(queries, self._incoming.nearest(vectors[queries], count), strict=True):
-                if len(rows := rows[likeness > floor]):
-                    partners = self._partners(query, rows)
-                    if len(partners) < _PARTNERS // 2 and len(rows) == count < _RECALLS[-1]:
-                        crowded_out.append(query)
-                    else:
-                        found.append(
-                            np.column_stack([likeness[partners], np.full(len(partners), query), rows[partners]])
-                        )
-            queries = crowded_out
-        both = np.vstack(found)
-        self._likeliest = both[np.argsort(-both[:, 0], kind="stable")[:_MOST_RERANKED]]
+            near = index.nearest(vectors, count)
+            near = near.only(near.likeness > floor)
+            partners = near.only(self._partners(queries[near.queries], rows[near.rows]))
+            recalled, kept = (np.bincount(one.queries, minlength=len(queries)) for one in (near, partners))
+            is_crowded_out = (kept < _PARTNERS // 2) & (recalled == count) & (count < _RECALLS[-1])
+            partners = partners.only(~is_crowded_out[partners.queries])
+            found.append(Neighbours(queries[partners.queries], rows[partners.rows], partners.likeness))
+            queries, vectors = queries[is_crowded_out], vectors[is_crowded_out]
+        every = Neighbours(*map(np.concatenate, zip(*found, strict=True)))
+        self._likeliest = every.only(np.argsort(-every.likeness, kind="stable")[:_MOST_RERANKED])
 
-    def _partners(self, query: int, rows: Integers) -> Integers:
-        """Where in `rows` the two nearest cues of each other shot are."""
-        corpus, moment, moments = (
-            self._corpus,
-            self._outgoing.moments.rows[query : query + 1],
-            self._incoming.moments.rows[rows],
-        )
-        shots = corpus.shots(moments)
-        by_shot = np.argsort(shots, kind="stable")
-        is_early = np.append([True, True], shots[by_shot][2:] != shots[by_shot][:-2])[: len(rows)]
-        places = np.sort(by_shot[is_early])
-        places = places[shots[places] != corpus.shots(moment)]
+    def _partners(self, queries: Integers, rows: Integers) -> Integers:
+        """Where among those pairs each query's two nearest cues of each other shot are."""
+        corpus, ours, theirs = self._corpus, self._outgoing.moments.rows[queries], self._incoming.moments.rows[rows]
+        shots = corpus.shots(theirs)
+        places = np.flatnonzero((turns(queries.astype(np.int64) << 32 | shots) < 2) & (shots != corpus.shots(ours)))
         if not self._wish.everything:
-            places = places[~corpus.setups(moments[places]).same_as(corpus.setups(moment))]
-        return places[:_PARTNERS]
+            places = places[corpus.closeness(ours[places], theirs[places]) < 0]
+        return places[turns(queries[places]) < _PARTNERS]
 
 
 def _choose(corpus: Corpus, wish: Wish, ranked: list[_Ranked]) -> Iterator[Match]:

@@ -13,7 +13,7 @@ _NEARLY_THE_SETUP, _SAME_PLACE = (-0.22, -0.05), 0.7
 
 def priors(corpus: Corpus, kind: Kind, query_moments: Integers, moments: Integers) -> Parts:
     """The labels are of pairs within one film, and a rush's length says nothing of how it will be cut."""
-    closeness = np.where(query_moments < 0, -1, corpus.setups(moments).closeness(corpus.setups(query_moments)))
+    closeness = np.where(query_moments < 0, -1, corpus.closeness(query_moments, moments))
     is_one_file = corpus.in_one_clip(query_moments, moments)
     is_one_film = is_one_file & corpus.is_edited(moments)
     shots = np.broadcast_arrays(corpus.shot_spans(query_moments), corpus.shot_spans(moments))

@@ -25,10 +25,11 @@ class Setups:
 
     def closeness(self, ones: "Setups") -> Floats:
         """To a single moment, or row by row. From 0 up, it is the same set-up."""
-        likeness = np.maximum(
-            np.vecdot(self.embeddings, ones.embeddings), np.vecdot(self.shot_embeddings, ones.shot_embeddings)
+        return closeness_of(
+            np.vecdot(self.embeddings, ones.embeddings),
+            np.vecdot(self.shot_embeddings, ones.shot_embeddings),
+            np.vecdot(self.palettes, ones.palettes),
         )
-        return likeness - np.interp(np.vecdot(self.palettes, ones.palettes), _PALETTES, _EMBEDDINGS)
 
     def same_as(self, one: "Setups") -> Flags:
         return self.closeness(one) >= 0
@@ -38,3 +39,8 @@ class Setups:
         return (self.embeddings @ one.embeddings[0] >= _REPEAT) & (
             self.shot_embeddings @ one.shot_embeddings[0] >= _REPEAT
         )
+
+
+def closeness_of(moments: Floats, shots: Floats, palettes: Floats) -> Floats:
+    """From the cosines of those three."""
+    return np.maximum(moments, shots) - np.interp(palettes, _PALETTES, _EMBEDDINGS)

@@ -79,7 +79,7 @@ class Sound(Kind):
         "Try a frame during a sound or just after it, or another kind."
     )
 
-    def cue_frames(self, reel: Reel, side: Side) -> Integers:
+    def cue_frames(self, reel: Reel) -> dict[Side, Integers]:
         """Where a sound starts or changes, or just after that to cut away, and now and then while it holds."""
         clip, info = reel.clip, reel.clip.media.info
         per_frame = ROWS_PER_SECOND / float(info.clock.rate)
@@ -90,10 +90,9 @@ class Sound(Kind):
             places = _cue_rows(rows) - _HEARD
             found.append(start + places[(places >= 0) & (places < len(rows) - 2 * _HEARD)])
         frames = np.round((np.concatenate(found) + 0.3) / per_frame).astype(np.intp).clip(max=info.frames - 1)
-        if side is Side.OUTGOING:
-            last_frames = clip.shot_edges[clip.shots_of(frames) + 1] - 1
-            frames = np.minimum(frames + round(_AFTER_AN_ONSET / per_frame), last_frames)
-        return np.unique(frames)
+        last_frames = clip.shot_edges[clip.shots_of(frames) + 1] - 1
+        later = np.minimum(frames + round(_AFTER_AN_ONSET / per_frame), last_frames)
+        return {Side.OUTGOING: np.unique(later), Side.INCOMING: np.unique(frames)}
 
     def cues(self, reel: Reel, frames: Integers, side: Side) -> Cues:
         clip, is_incoming = reel.clip, side is Side.INCOMING

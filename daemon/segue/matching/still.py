@@ -28,9 +28,9 @@ class StillKind(Kind):
     def followed(self, placed: Placed) -> Array:
         """A map over each picture of what to follow from frame to frame."""
 
-    def cue_frames(self, reel: Reel, side: Side) -> Integers:
+    def cue_frames(self, reel: Reel) -> dict[Side, Integers]:
         """The moments, and frames on either side of those in which the subject is on the move."""
-        clip, chosen = reel.clip, [reel.clip.cut_frames(side)]
+        clip, chosen = reel.clip, []
         gap = clip.media.info.clock.frames_in(_BETWEEN_MOMENTS_SECONDS)
         for start in range(0, len(clip.moment_frames), _MOMENTS_AT_ONCE):
             frames = np.unique(clip.moment_frames[start : start + _MOMENTS_AT_ONCE, None] + (-gap, gap))
@@ -40,7 +40,7 @@ class StillKind(Kind):
                 placed = reel.placed(frames)
                 _, across, down = self._drift(reel, placed, frames).T
                 chosen.append(frames[np.hypot(across * placed.aspects, down) >= _NOTICEABLE_DRIFT])
-        return np.unique(np.concatenate(chosen))
+        return {side: np.unique(np.concatenate([clip.cut_frames(side), *chosen])) for side in Side}
 
     def cues(self, reel: Reel, frames: Integers, side: Side) -> Cues:
         return self.see(self.placed(reel, frames))

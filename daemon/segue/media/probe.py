@@ -9,6 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.format import Flags
 from av.stream import Disposition
@@ -55,7 +56,7 @@ def open_container(path: Path) -> InputContainer:
     return open_with_images(path)[0]
 
 
-def open_with_images(path: Path) -> tuple[InputContainer, Sequence | None]:
+def open_with_images(path: Path, hwaccel: HWAccel | None = None) -> tuple[InputContainer, Sequence | None]:
     if path.suffix.lower() == ".cube":
         raise NotMediaError("no picture: it is a LUT. Put it beside its clips, and index those")
     try:
@@ -70,6 +71,7 @@ def open_with_images(path: Path) -> tuple[InputContainer, Sequence | None]:
             options=DECODER_LIMITS,
             container_options=options | _CONFINED,
             metadata_errors="replace",
+            hwaccel=hwaccel,
         )
     except (OSError, av.FFmpegError) as error:
         raise _refusal(path, error) from error

@@ -17,6 +17,7 @@ from av.format import Flags
 from segue.errors import MediaError, PassingError, unreadable
 from segue.media import probe
 from segue.media.completeness import Completeness
+from segue.media.haste import Haste, on_cuda, shortcuts
 from segue.media.image_headers import clock_of_images
 from segue.media.info import MediaInfo
 from segue.media.render import Geometry
@@ -37,19 +38,22 @@ class Picture:
 class Video:
     """Either read `pictures` once, and then `info`, or call `frame` and `pictures_from`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, haste: Haste = Haste.NONE) -> None:
         self._path = path
         self._container, self._images = probe.open_with_images(path)
         try:
-            self._start()
+            if haste is Haste.CUDA:
+                self._container = on_cuda(path, self._container)
+            self._start(haste)
         except BaseException:
             self._container.close()
             raise
 
-    def _start(self) -> None:
+    def _start(self, haste: Haste) -> None:
         self._stream = stream = probe.picture_stream(self._container)
-        stream.thread_type = "AUTO"
-        stream.codec_context.options = dict(probe.DECODER_LIMITS)
+        # Each thread would hold further pictures on the card, which has room for only so many.
+        stream.thread_type = "NONE" if stream.codec_context.is_hwaccel else "AUTO"
+        stream.codec_context.options = probe.DECODER_LIMITS | ({} if haste is Haste.NONE else shortcuts(stream))
         if self._container.format.name in ("image2", "jpeg_pipe") and stream.codec_context.name == "mjpeg":
             stream.codec_context.options["err_detect"] = "explode"  # or half a JPEG passes for a whole one
         self._completeness = Completeness(self._container, stream, len(self._images or ()))

@@ -46,6 +46,7 @@ class Engine:
     async def close(self) -> None:
         await self.indexer.close()
         await self.analyser.close()
+        self.corpus.close()
 
     async def index_one(self, named: Path, on_progress: OnProgress) -> tuple[Clip, Outcome]:
         offline, _ = await self.indexer.offline([named])

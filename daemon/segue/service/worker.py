@@ -23,6 +23,7 @@ from segue.library.arrayfile import ArrayWriter
 from segue.library.label import Label
 from segue.media import probe
 from segue.media.cover import cover_of
+from segue.media.haste import Haste
 from segue.media.identity import content_id
 from segue.media.info import MediaInfo
 from segue.media.video import Video
@@ -95,9 +96,10 @@ def perform(job: Job[Any], models: Path, cores: int, report: Report) -> Any:
         case jobs.Identify(path):
             return _identify(path, report)
         case jobs.Analyse():
-            info = _analyse(job, models, cores, report)
-            # A drive that drops out for a moment reads like a damaged file, and must not be remembered as one.
-            return _analyse(job, models, cores, report) if info.defect else info
+            haste = Haste.CUDA if _networks(models).device.name == "cuda" else Haste.CPU
+            info = _analyse(job, models, cores, haste, report)
+            # A drive that drops out for a moment, or a card's decoder that fails, reads like a damaged file.
+            return _analyse(job, models, cores, Haste.NONE, report) if info.defect else info
         case jobs.ReadHeader(path):
             return work.read_header(path)
         case jobs.NameMaker(method):
@@ -161,7 +163,7 @@ def _identify(path: Path, report: Report) -> str:
         raise unreadable(error) from error
 
 
-def _analyse(job: jobs.Analyse, models: Path, cores: int, report: Report) -> MediaInfo:
+def _analyse(job: jobs.Analyse, models: Path, cores: int, haste: Haste, report: Report) -> MediaInfo:
     # torch takes seconds to load, and a run that finds nothing new should not wait for it.
     from segue.analysis.pipeline import analyse
     from segue.analysis.sound import sound_rows
@@ -172,7 +174,7 @@ def _analyse(job: jobs.Analyse, models: Path, cores: int, report: Report) -> Med
     frames_done = 0
     with _decoding_into(job.arrays):
         with (
-            Video(path) as video,
+            Video(path, haste) as video,
             ArrayWriter(job.arrays) as writer,
             contextlib.closing(
                 analyse(video, grade := choose_grade(path, video, job.lut), networks, cores, find_people)

@@ -48,7 +48,9 @@ def register(
             return None
         # Frames of a fade are brought to one gain. Not to one contrast, since the source's may change as much.
         ramp_edges = measure(ramps) * seen
-        ours, theirs = (np.linalg.norm(one, axis=1, keepdims=True) + 1 for one in (target, np.tensordot(slopes, ramp_edges, 1)))
+        ours, theirs = (
+            np.linalg.norm(one, axis=1, keepdims=True) + 1 for one in (target, np.tensordot(slopes, ramp_edges, 1))
+        )
         scales = seen * ((ours / theirs).max() * theirs / ours)
         terms = np.concatenate([-measure(placement.shifts(pictures)) * scales, ramp_edges])
         terms, target = terms.reshape(len(terms), -1), (target * scales).ravel()

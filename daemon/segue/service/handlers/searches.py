@@ -162,7 +162,7 @@ class Searches:
 
     def _pairs(self, wish: Wish, scope: Scope, results: Results, report: Report) -> Answer:
         listable = list(filter(results.is_listable, self._corpus.clips(scope.media)))
-        return find_pairs(self._corpus, wish, scope, listable, self._engine.shelf.arrays, report)
+        return find_pairs(self._corpus, wish, scope, listable, report)
 
 
 def _check_without_query(options: api.SearchOptions) -> None:

@@ -1,10 +1,11 @@
 """The media that can be searched: the catalogue's, less what other makers made and what is damaged."""
 
+import itertools
 import logging
 import threading
 import zipfile
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from segue.library.catalogue import Library, Media
 from segue.library.label import Label
 from segue.library.shot_store import ShotStore
 from segue.matching.corpus import Corpus
+from segue.matching.entry import Entry
 
 
 class DamagedError(SegueError):
@@ -39,16 +41,13 @@ class Stock:
         self.on_damage: Callable[[], object] = lambda: None
 
     def load(self, closing: threading.Event) -> None:
-        for media in self._library.all_media():
-            if closing.is_set():
-                return
-            if are_current(self._library.makers(media.id)):
-                try:
-                    self._shelve(media)
-                except Exception:
-                    self._set_aside(media.id)
-            else:
-                self.outdated.add(media.id)
+        unkept: list[Media] = []
+        self._corpus.restore(self._kept(unkept))
+        for media in itertools.takewhile(lambda _: not closing.is_set(), unkept):
+            try:
+                self._shelve(media)
+            except Exception:
+                self._set_aside(media.id)
 
     def add(self, media: Media, draft: Path) -> None:
         self._library.add(media, draft, Label.read(draft).makers)
@@ -57,8 +56,8 @@ class Stock:
         self.outdated.discard(media.id)
 
     def remove(self, media_ids: Collection[str]) -> None:
+        self._corpus.remove(media_ids)
         for media_id in media_ids:
-            self._corpus.remove(media_id)
             self.shots.remove(media_id)
             self.gradings.pop(media_id, None)
             self.damaged.discard(media_id)
@@ -78,6 +77,21 @@ class Stock:
                 self._set_aside(media_id)
             raise DamagedError("A clip's analysis is damaged, and is being made again. Search again.") from error
 
+    def _kept(self, unkept: list[Media]) -> Iterator[tuple[int, Entry]]:
+        """`unkept` is given the media whose cues have to be worked out."""
+        for media in self._library.all_media():
+            if not are_current(self._library.makers(media.id)):
+                self.outdated.add(media.id)
+                continue
+            kept = None
+            # Whatever is wrong with it is met again, and dealt with, when its cues are worked out.
+            with suppress(Exception), self._library.arrays(media.id) as record:
+                self.gradings[media.id], kept = _grading(record), self._corpus.kept(media, record.edition)
+            if kept:
+                yield kept
+            else:
+                unkept.append(media)
+
     def _shelve(self, media: Media) -> None:
         with self._library.arrays(media.id) as record:
             self.gradings[media.id] = _grading(record)
@@ -85,7 +99,7 @@ class Stock:
 
     def _set_aside(self, media_id: str) -> None:
         logging.exception("The arrays of %s are damaged, and will be made again from its file.", media_id)
-        self._corpus.remove(media_id)
+        self._corpus.remove([media_id])
         self.damaged.add(media_id)
         self.on_damage()
 

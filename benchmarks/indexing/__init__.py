@@ -1,0 +1,1 @@
+"""Indexing, beside plain decoding and the paper's recipe."""

@@ -1,0 +1,1 @@
+"""Searching, in libraries of any size."""
