@@ -79,9 +79,8 @@ class Grower:
         signs = random.choice(np.array((-1, 1), np.int8), 384)
         moments["embedding"] *= signs
         shots["embedding"] *= signs
-        for table, rows in zip(TABLES, cues, strict=True):
-            codes = rows["code"][:, : table.kind.dimensions]
-            codes[:] = (codes + random.integers(-1, 2, codes.shape, np.int16)).clip(-127, 127)
+        for rows in cues:
+            rows["code"] = (rows["code"] + random.integers(-1, 2, rows["code"].shape, np.int16)).clip(-127, 127)
         details = [
             store.details(table, np.full(len(rows), stored), np.arange(len(rows)))
             for table, rows in zip(TABLES, cues, strict=True)

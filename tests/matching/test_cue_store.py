@@ -34,9 +34,7 @@ def test_cells_are_drawn_once_and_kept_and_lose_no_match(tmp_path, monkeypatch):
     monkeypatch.setattr(cue_index, "_READ_FOR_EACH_RECALLED", 0)
     library = Library(*takes, folder=tmp_path)
     index = library.corpus.index(MOTION, Side.INCOMING)
-    recalled = index.nearest(
-        np.ones((1, MOTION.dimensions)) / 6, 2000, library.corpus.allowed(MOTION, Side.INCOMING, None)
-    )
+    recalled = index.nearest(takes[0].detail(MOTION), 2000, library.corpus.allowed(MOTION, Side.INCOMING, None))
     assert 0 < len(recalled) < len(index) and scores(library) == expected
     library.corpus.close()
     monkeypatch.setattr(corpus, "entry_and_details", None)

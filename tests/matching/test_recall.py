@@ -139,4 +139,4 @@ def test_fault_30_recall_gives_no_padding():
     corpus, kind = Library(Take(figures((30, 30, 8)))).corpus, KINDS["framing"]
     for media, rows in ((None, [0, 2, 3]), ([], [])):
         allowed = corpus.allowed(kind, Side.INCOMING, media)
-        assert sorted(corpus.index(kind, Side.INCOMING).nearest(np.zeros((1, kind.dimensions)), 9, allowed)) == rows
+        assert sorted(corpus.index(kind, Side.INCOMING).nearest(np.ones(1, kind.detail), 9, allowed)) == rows

@@ -136,7 +136,8 @@ def test_a_cue_and_the_best_frame_are_where_the_sound_starts(name, rate, frame):
     assert np.abs(SOUND.cue_frames(reel)[Side.INCOMING] - frame).min() <= 1
     frames = np.arange(frame - 18, frame + 19)
     cues = SOUND.cues(reel, frames, Side.INCOMING)
-    assert abs(frames[cues.positions[scores(going(name), cues.details).argmax()]] - frame) <= 1
+    starts = frame + float(rate) / 8 * np.arange(8 if "pulsing" in name else 1)  # each beat is a start
+    assert np.abs(frames[cues.positions[scores(going(name), cues.details).argmax()]] - starts).min() <= 1
 
 
 def test_cutting_into_a_hit_leaves_just_after_another():
@@ -205,7 +206,7 @@ def test_any_rows_give_sound_scores_at_every_frame(seed, count, cuts, side):
     reel = reel_of_rows(rows, cuts=sorted(cuts), frames=60)
     assert set(SOUND.cue_frames(reel)[side]) <= set(range(60))
     cues, query = SOUND.cues(reel, np.arange(60), side), going("a low hit")
-    assert np.linalg.norm(cues.vectors, axis=1) == pytest.approx(1, abs=1e-4)
+    assert not cues or np.abs(SOUND.chart(cues.details).codes().astype(int)).max() <= 127
     for name, part in SOUND.parts(query, cues.details).items():
         assert ((part >= 0) & (part <= 1 + 1e-6)).all()
         assert part == pytest.approx(SOUND.parts(cues.details, query.repeat(len(cues)))[name], abs=1e-5)

@@ -5,14 +5,15 @@ import numpy as np
 from segue.analysis.record import sample_step
 from segue.arrays import Array, Floats, Integers, unit_rows
 from segue.matching.canvas import centres_and_sizes, coverage, place_in_words, resampled
+from segue.matching.chart import Chart, cost_of
 from segue.matching.kind import Cues, Parts, at_least, nearness, ratio
 from segue.matching.moving import (
     MovingKind,
+    chart_of_moves,
     course_part,
     direction_in_words,
     direction_part,
     pace_in_words,
-    recall_vectors,
     speed_of,
 )
 from segue.matching.reel import Reel
@@ -31,7 +32,6 @@ _SKETCH = 12, 21
 
 class Action(MovingKind):
     name = "action"
-    dimensions = 12
     detail = np.dtype(
         [
             ("velocities", np.float32, (1, 2)),
@@ -80,7 +80,6 @@ class Action(MovingKind):
     def describe(self, reel: Reel, velocities: Floats, others: Floats, course: Floats) -> Cues:
         return self.cues_where(
             speed_of(velocities) >= _STILL_SPEED,
-            recall_vectors(velocities, *(2 * others[:, :2].T), 0.2 * course[:, 0], 0.2 * course[:, 1]),
             velocities=velocities,
             course=course,
             aspect=np.full(len(others), _aspect(reel)),
@@ -106,6 +105,15 @@ class Action(MovingKind):
             "gesture": at_least(0.6, gestures.clip(0) * np.sqrt(ratio(query["size"], others["size"]))),
             "strength": (np.minimum(*speeds) / _PLAIN_SPEED).clip(0, 1) ** 0.2 * unity**0.4,
         }
+
+    def chart(self, details: Array) -> Chart:
+        chart = chart_of_moves(details["velocities"], details["course"], 4, 0.7)
+        chart.squared(details["centre"], 3)
+        chart.squared(details["gesture"], 0.2)
+        chart.absolute(np.log(details["size"].clip(0.03)), (-3.5, -0.5), 5, 0.2)
+        chart.greater(0.2 * cost_of(speed_of(details["velocities"]) / _PLAIN_SPEED), 0.4)
+        chart.greater(0.4 * cost_of(details["unity"]), 1)
+        return chart
 
     def why(self, outgoing: Array, incoming: Array) -> str:
         move = direction_in_words(*(outgoing["velocities"] + incoming["velocities"])[0, 0])

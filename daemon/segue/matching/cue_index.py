@@ -7,6 +7,7 @@ import faiss
 import numpy as np
 
 from segue.arrays import Array, Bytes, Flags, Floats, Integers
+from segue.matching.chart import as_queries
 from segue.matching.clip import Side
 from segue.matching.column import Column, joined
 from segue.matching.cue_store import CueStore
@@ -78,15 +79,16 @@ class CueIndex:
         flags = np.repeat(clips, np.diff(stops, prepend=0))
         return Allowed(flags & (self._sides.rows[: len(flags)] & SIDE_BITS[side] > 0))
 
-    def nearest(self, vector: Floats, count: int, allowed: Allowed) -> Integers:
-        """Up to `count` rows, nearest first."""
+    def nearest(self, detail: Array, count: int, allowed: Allowed) -> Integers:
+        """Up to `count` rows, the nearest to that one first."""
         share = max(_LEAST_ROWS_READ, _READ_FOR_EACH_RECALLED * count) / max(allowed.count, 1)
         cells = min(max(math.ceil(share * _CELLS), _LEAST_CELLS_READ), _CELLS) if self._drawn_from else _CELLS
         selector = faiss.IDSelectorBitmap(allowed.bits)
         options = faiss.SearchParametersIVF(sel=selector, nprobe=cells)
         faiss.omp_set_num_threads(1)  # more would cost more in waking and waiting than they save. It is per thread
+        query = as_queries(self.table.kind.chart(detail).codes())
         with self._lock:
-            _, (found,) = self._index.search(self.table.codes(vector).astype(np.float32), count, params=options)
+            _, (found,) = self._index.search(query, count, params=options)
         return found[found >= 0]  # FAISS pads with -1
 
     def run_of(self, clip: int, side: Side) -> tuple[Integers, Array]:
@@ -102,7 +104,6 @@ class CueIndex:
 
 
 def _empty_index(centres: Floats) -> faiss.IndexIVF:
-    """Rounding changes a code's length, which spoils an inner product but hardly a distance."""
     cells = faiss.IndexFlatL2(centres.shape[1])
     cells.add(centres)
     signed_bytes = faiss.ScalarQuantizer.QT_8bit_direct_signed

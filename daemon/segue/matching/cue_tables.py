@@ -1,5 +1,6 @@
 """Every cue of a clip, as the rows of a table for each kind. Those that follow time have one for each side of a cut."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,10 +14,7 @@ from segue.matching.kinds import KINDS
 from segue.matching.reel import Reel
 
 SIDE_BITS = {Side.OUTGOING: 1, Side.INCOMING: 2}
-CODE_SCALE = 127
 _FRAMES_AT_ONCE = 256
-# FAISS compares eight bytes at a time, and is several times as slow if any are left over.
-_CODE_STEP = 8
 
 
 @dataclass(frozen=True)
@@ -25,20 +23,15 @@ class Table:
     kind: Kind
     sides: tuple[Side, ...]
 
-    @property
+    @functools.cached_property
     def width(self) -> int:
-        return self.kind.dimensions + -self.kind.dimensions % _CODE_STEP
+        return self.kind.chart(np.ones(1, self.kind.detail)).codes().shape[1]
 
-    @property
+    @functools.cached_property
     def row(self) -> np.dtype[np.void]:
         """What recall needs of a cue. `moment` is the nearest of its clip's, and `cell` is for a `CueIndex` to say."""
         places = [("frame", np.int32), ("moment", np.int32), ("sides", np.uint8)]
         return np.dtype([*places, ("cell", np.uint16), ("code", np.int8, self.width)])
-
-    def codes(self, vectors: Array) -> Array:
-        codes = np.zeros((len(vectors), self.width), np.int8)
-        codes[:, : self.kind.dimensions] = np.round(CODE_SCALE * vectors)
-        return codes
 
 
 def _tables() -> Iterator[tuple[Kind, tuple[Side, ...]]]:
@@ -77,7 +70,7 @@ def _cues(table: Table, reel: Reel, usable: dict[Side, Integers]) -> tuple[Array
         rows["frame"] = np.concatenate([run[cues.positions] for run, cues in zip(runs, found[1:], strict=True)])
         rows["moment"] = reel.clip.moments_near(rows["frame"])
         rows["sides"] = sum(SIDE_BITS[side] * np.isin(rows["frame"], usable[side]) for side in table.sides)
-        rows["code"] = table.codes(np.concatenate([cues.vectors for cues in found]))
+        rows["code"] = np.concatenate([table.kind.chart(cues.details).codes() for cues in found if cues])
     return rows, np.concatenate([cues.details for cues in found])
 
 

@@ -105,7 +105,7 @@ class Search:
 
     def recalled(self, lead: Lead) -> Integers:
         allowed = self._corpus.allowed(lead.kind, self._side, self._scope.media)
-        return lead.index.nearest(lead.cues.vectors, lead.count, allowed)
+        return lead.index.nearest(lead.cues.details, lead.count, allowed)
 
     @functools.cached_property
     def _shown_setup(self) -> Setups | None:

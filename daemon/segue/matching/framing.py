@@ -18,6 +18,7 @@ from segue.analysis.pose import (
 )
 from segue.arrays import Array, Flags, Floats, unit_rows
 from segue.matching.canvas import Placed, centres_and_sizes, coverage, place_in_words
+from segue.matching.chart import Chart, ladder
 from segue.matching.kind import Cues, Parts, at_least, nearness, ratio
 from segue.matching.overlap import iou
 from segue.matching.still import StillKind
@@ -33,7 +34,6 @@ _SHOT_SIZES = ((0.125, "close-up"), (0.055, "medium shot"), (0, "wide shot"))
 
 class Framing(StillKind):
     name = "framing"
-    dimensions = _BLOCKS[0] * _BLOCKS[2]
     detail = np.dtype(
         [
             ("labels", np.uint64, (2, ROWS * COLUMNS // 64)),  # as two planes of bits; the last label is all the rest
@@ -66,14 +66,13 @@ class Framing(StillKind):
         points = np.concatenate([placed.places(points[..., :2]), np.interp(points[..., 2:], SEEN, (0, 1))], axis=3)
         cues = self.cues_where(
             people.sum(axis=(1, 2, 3)) >= _SMALLEST_CAST,
-            painted.sum(axis=1).reshape(-1, *_BLOCKS).sum(axis=(2, 4)).reshape(-1, self.dimensions),
             labels=_bits(people[:, :2] | people[:, 2:]),
             window=placed.windows,
             body=points[:, :, BODY],
             layout=layouts.reshape(len(layouts), POSED_PEOPLE, -1),
             **_faces(heads * people, points, shows_face),
         )
-        return Cues(np.flatnonzero(anyone)[cues.positions], cues.vectors, cues.details)
+        return Cues(np.flatnonzero(anyone)[cues.positions], cues.details)
 
     def parts(self, query: Array, others: Array) -> Parts:
         """`silhouettes` is the IoU of everyone together, and `people` what is left of it when they are paired.
@@ -97,6 +96,28 @@ class Framing(StillKind):
             "people": same_cast * pairings.max(axis=1) / np.maximum(overlap, 1),
             **{name: (part * weights).sum(axis=1) for name, part in by_person.items()},
         }
+
+    def chart(self, details: Array) -> Chart:
+        chart, people = Chart(len(details)), _people(details)
+        areas, everyone = _areas(people), np.unpackbits(np.bitwise_or.reduce(people, axis=1).view(np.uint8), axis=1)
+        shares, has_head = areas / np.maximum(areas.sum(axis=1, keepdims=True), 1), details["head"] > 0
+
+        def of_all(values: Array, weights: Floats = shares) -> Floats:
+            """A mean by area, which is the same however they are paired."""
+            return np.einsum("np,np...->n...", weights.astype(np.float32), values.astype(np.float32))
+
+        chart.squared(unit_rows(everyone.reshape(-1, *_BLOCKS).sum(axis=(2, 4)).reshape(len(details), -1)), 1.3)
+        chart.squared(_cast(areas)[:, None] == np.arange(1, POSED_PEOPLE + 1), 0.7)
+        chart.squared(of_all(has_head), 0.8)
+        chart.squared(of_all(ladder(details["eyes"][..., 0], (-0.9, 0.9), 16)), 4)
+        chart.squared(of_all(ladder(details["eyes"][..., 1], (-0.5, 0.4), 8)), 4)
+        chart.squared(of_all(ladder(np.log(details["head"].clip(0.01)), (-4.6, -1), 6)), 0.35)
+        chart.squared(of_all(details["facing"], shares * has_head), 1)
+        body = details["body"].astype(np.float32)
+        chart.squared(of_all(body[..., 2]), 0.04)
+        chart.squared(of_all((body[..., :2] - details["eyes"][:, :, None]) * body[..., 2:]), 0.4)
+        chart.squared(of_all(unit_rows(details["layout"])), 0.35)
+        return chart
 
     def why(self, outgoing: Array, incoming: Array) -> str:
         parts = {name: float(part[0]) for name, part in self.parts(outgoing, incoming).items()}

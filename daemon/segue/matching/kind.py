@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segue.arrays import Array, Flags, Floats, Integers, unit_rows
+from segue.arrays import Array, Flags, Floats, Integers
+from segue.matching.chart import Chart
 from segue.matching.clip import Side
 from segue.matching.reel import Reel
 
@@ -18,10 +19,8 @@ class Cues:
 
     positions: Integers
     """Which of the frames asked for are here."""
-    vectors: Floats
-    """Short and of unit length, for recall."""
     details: Array
-    """For the true score: a row of the kind's `detail` type each."""
+    """A row of the kind's `detail` type each."""
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -29,7 +28,6 @@ class Cues:
 
 class Kind(ABC):
     name: str
-    dimensions: int
     detail: np.dtype[np.void]
     strictness: float
     """The power that its parts are raised to, so that a score is as rare in one kind as in another."""
@@ -62,6 +60,10 @@ class Kind(ABC):
         """
 
     @abstractmethod
+    def chart(self, details: Array) -> Chart:
+        """As like `parts` as a distance can be, since only the nearest cues are scored. There is at least one."""
+
+    @abstractmethod
     def why(self, outgoing: Array, incoming: Array) -> str:
         """The match between one detail and another, in an editor's words."""
 
@@ -73,14 +75,14 @@ class Kind(ABC):
         return {name: part.clip(0, 1) ** self.strictness for name, part in self.parts(query, others).items()}
 
     def no_cues(self) -> Cues:
-        return Cues(np.empty(0, np.intp), np.empty((0, self.dimensions), np.float32), np.empty(0, self.detail))
+        return Cues(np.empty(0, np.intp), np.empty(0, self.detail))
 
-    def cues_where(self, seen: Flags, vectors: Floats, **fields: Array) -> Cues:
-        """From a vector and the fields of a detail for every frame, seen or not."""
+    def cues_where(self, seen: Flags, **fields: Array) -> Cues:
+        """From the fields of a detail for every frame, seen or not."""
         details = np.zeros(int(seen.sum()), self.detail)
         for name, rows in fields.items():
             details[name] = rows[seen]
-        return Cues(np.flatnonzero(seen), unit_rows(vectors[seen]), details)
+        return Cues(np.flatnonzero(seen), details)
 
 
 def product(parts: Parts) -> Floats:

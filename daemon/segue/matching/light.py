@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from segue.arrays import Array, Floats, unit_rows
+from segue.arrays import Array, Floats
 from segue.matching.canvas import Placed, coverage, overlap, resampled
+from segue.matching.chart import Chart, cost_of
 from segue.matching.kind import Cues, Parts, at_least, nearness, ratio
 from segue.matching.still import StillKind
 
 CANVAS = ROWS, COLUMNS = 10, 24
 _NEUTRAL = np.array([0, 128, 128], np.float32)[:, None, None]
-_BLOCKS = 4, 8
+# Most pictures have the middle 16:9 in common.
+_BLOCKS, _MIDDLE = (5, 9), np.array([[-0.9, -0.5, 0.9, 0.5]], np.float32)
 # Stored lightness runs to 255 and not 100, so colour is scaled as much.
 _SCALES = np.array([1, 2.55, 2.55], np.float32)[:, None, None]
 # Root mean squares of a pattern.
@@ -23,7 +25,6 @@ _HUES = ("red", "amber", "yellow-green", "green", "teal", "blue", "violet", "mag
 
 class Light(StillKind):
     name = "light"
-    dimensions = 3 * _BLOCKS[0] * _BLOCKS[1] + 2
     detail = np.dtype([("colours", np.uint8, (3, *CANVAS)), ("window", np.float32, 4)])
     needs_networks = False
     suits_a_region = False  # a small patch of light is like some patch of nearly any picture
@@ -38,14 +39,8 @@ class Light(StillKind):
         painted = placed.painted(np.hstack([lab, np.ones_like(lab[:, :1])]), CANVAS)
         colours = painted[:, :3] / np.maximum(painted[:, 3:], 1e-6)
         weights = _weights(placed.windows)
-        pattern, cast = _pattern(colours, weights)
-        blocks = resampled(pattern * np.sqrt(weights), np.array([[0, 0, 1, 1]], np.float32), _BLOCKS)
-        return self.cues_where(
-            _contrast(pattern, weights) >= _FLAT,
-            np.hstack([unit_rows(blocks.reshape(len(lab), -1)), np.tanh(cast[:, 1:] / 50) * 0.5]),
-            colours=colours.round(),
-            window=placed.windows,
-        )
+        pattern, _ = _pattern(colours, weights)
+        return self.cues_where(_contrast(pattern, weights) >= _FLAT, colours=colours.round(), window=placed.windows)
 
     def parts(self, query: Array, others: Array) -> Parts:
         shared = overlap(query["window"], others["window"])
@@ -63,6 +58,19 @@ class Light(StillKind):
             "exposure": at_least(0.7, nearness(first_cast[:, 0] - second_cast[:, 0], 50) * np.sqrt(ratio(*contrasts))),
             "strength": (np.minimum(*contrasts) / _STRIKING) ** 0.3,
         }
+
+    def chart(self, details: Array) -> Chart:
+        chart, weights = Chart(len(details)), _weights(overlap(details["window"], _MIDDLE))
+        pattern, cast = _pattern(details["colours"], weights)
+        contrast, box = _contrast(pattern, weights), _MIDDLE / np.array([COLUMNS / ROWS, 1] * 2, np.float32) + 0.5
+        blocks = resampled(pattern * np.sqrt(weights), box, _BLOCKS).reshape(len(details), -1)
+        blocks *= np.sqrt(_area(box) * ROWS * COLUMNS / np.prod(_BLOCKS)) / contrast[:, None]
+        chart.squared(blocks)
+        chart.own(1 - np.vecdot(blocks, blocks))  # finer patterns seldom agree
+        chart.squared(cast[:, 1:] / 40)
+        chart.squared(cast[:, 0] / 100)
+        chart.greater(0.3 * cost_of(contrast / _STRIKING), 0.5)
+        return chart
 
     def why(self, outgoing: Array, incoming: Array) -> str:
         weights = _weights(overlap(outgoing["window"], incoming["window"]))

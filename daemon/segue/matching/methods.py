@@ -93,8 +93,8 @@ class CosineMethod(Method):
             return
         index = VectorIndex(unit_rows(incoming), len(outgoing))
         for start in range(0, len(outgoing), _SHOTS_AT_ONCE):
-            first, second, likeness = index.nearest(unit_rows(outgoing[start : start + _SHOTS_AT_ONCE]), top)
-            yield Shortlist(start + first, second, likeness, start / len(outgoing))
+            first, second, distances = index.nearest(unit_rows(outgoing[start : start + _SHOTS_AT_ONCE]), top)
+            yield Shortlist(start + first, second, 1 - distances / 2, start / len(outgoing))
 
 
 class FaceCount(Method):

@@ -4,14 +4,15 @@ import numpy as np
 
 from segue.arrays import Array, Floats
 from segue.matching.canvas import coverage
+from segue.matching.chart import Chart, cost_of
 from segue.matching.kind import Cues, Parts, ratio
 from segue.matching.moving import (
     MovingKind,
+    chart_of_moves,
     course_part,
     direction_in_words,
     direction_part,
     pace_in_words,
-    recall_vectors,
     speed_of,
 )
 from segue.matching.reel import Reel
@@ -23,7 +24,6 @@ _PLACES = np.stack(np.meshgrid(np.linspace(-1.6, 1.6, COLUMNS), np.linspace(-0.8
 
 class Motion(MovingKind):
     name = "motion"
-    dimensions = ROWS * COLUMNS // 2 + 6
     detail = np.dtype(
         [("velocities", np.float16, (ROWS * COLUMNS, 2)), ("course", np.float32, 2), ("region", np.float32, 4)]
     )
@@ -39,16 +39,8 @@ class Motion(MovingKind):
 
     def describe(self, reel: Reel, velocities: Floats, others: Floats, course: Floats) -> Cues:
         regions = np.tile(reel.region, (len(velocities), 1))
-        inside = velocities * _weights(regions[:1])
-        return self.cues_where(
-            speed_of(inside) >= _STILL_SPEED,
-            recall_vectors(
-                _pooled(inside.reshape(-1, *GRID, 2), (3, 4)).reshape(len(inside), -1, 2), *(0.2 * course.T)
-            ),
-            velocities=velocities,
-            course=course,
-            region=regions,
-        )
+        is_moving = speed_of(velocities * _weights(regions[:1])) >= _STILL_SPEED
+        return self.cues_where(is_moving, velocities=velocities, course=course, region=regions)
 
     def parts(self, query: Array, others: Array) -> Parts:
         weights = _weights(query["region"])
@@ -61,6 +53,12 @@ class Motion(MovingKind):
             # Two slow drifts agree perfectly, and nobody would notice.
             "strength": (np.minimum(*speeds) / _PLAIN_SPEED) ** 0.4,
         }
+
+    def chart(self, details: Array) -> Chart:
+        velocities = details["velocities"] * _weights(details["region"])
+        chart = chart_of_moves(velocities, details["course"], 3, 0.6)
+        chart.greater(0.4 * cost_of(speed_of(velocities) / _PLAIN_SPEED), 1.1)
+        return chart
 
     def why(self, outgoing: Array, incoming: Array) -> str:
         weights = _weights(outgoing["region"]) * _weights(incoming["region"])
@@ -81,7 +79,7 @@ def _pooled(fields: Floats, grid: tuple[int, int]) -> Floats:
 def _weights(regions: Floats) -> Floats:
     """What to multiply velocities by, so that only the region counts and speeds keep their meaning."""
     cells = coverage(regions.astype(np.float32) - 0.5, GRID, aspect=1).reshape(len(regions), -1, 1)
-    return np.sqrt(cells / cells.mean(axis=1, keepdims=True))
+    return np.sqrt(cells / (cells.mean(axis=1, keepdims=True) + np.float32(1e-9)))
 
 
 def _move_in_words(velocities: Floats) -> str:

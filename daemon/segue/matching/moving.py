@@ -7,6 +7,7 @@ import numpy as np
 
 from segue.analysis.record import sample_step
 from segue.arrays import Array, Floats, Integers, unit_rows
+from segue.matching.chart import Chart
 from segue.matching.clip import Side
 from segue.matching.kind import Cues, Kind, at_least, nearness
 from segue.matching.reel import Reel
@@ -144,11 +145,12 @@ def course_part(query: Array, others: Array) -> Floats:
     return at_least(0.4, nearness(np.linalg.norm(query["course"] - others["course"], axis=1), 1.6))
 
 
-def recall_vectors(velocities: Floats, *turns: Floats) -> Floats:
-    """The direction, and the speed and the rest as points on circles, so that like ones have a high inner product."""
-    angles = np.stack([0.8 * np.log(speed_of(velocities) + 1e-6), *turns], axis=1)
-    directions = unit_rows(velocities.reshape(len(velocities), -1))
-    return np.hstack([directions, 0.5 * np.cos(angles), 0.5 * np.sin(angles)])
+def chart_of_moves(velocities: Floats, courses: Floats, direction_power: float, speed_power: float) -> Chart:
+    chart = Chart(len(velocities))
+    chart.squared(unit_rows(velocities.reshape(len(velocities), -1)), direction_power / 2)
+    chart.absolute(np.log(speed_of(velocities) + 1e-6), (-3.5, 1.5), 14, speed_power)
+    chart.squared(courses, 0.18)
+    return chart
 
 
 def direction_in_words(across: float, down: float) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from segue.arrays import Array, Floats, Integers, turns, unit_rows
+from segue.arrays import Array, Floats, Integers, turns
+from segue.matching.chart import as_queries
 from segue.matching.clip import Clip, Side
 from segue.matching.corpus import Corpus
 from segue.matching.kind import Kind, parts_where, product
@@ -51,11 +52,11 @@ class _KindPairs:
         yield 0
         queries, codes = self._cues(clips, scope, Side.OUTGOING)
         rows, their_codes = self._cues(clips, scope, Side.INCOMING)
-        index = VectorIndex(unit_rows(their_codes), len(queries))
+        index = VectorIndex(their_codes.astype(np.float32), len(queries))
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
             yield 0.9 * start / len(queries)
             batch = slice(start, start + _QUERIES_AT_ONCE)
-            self._recall(index, rows, queries[batch], unit_rows(codes[batch]))
+            self._recall(index, rows, queries[batch], as_queries(codes[batch]))
 
     def scored(self) -> Iterator[_Ranked]:
         for start in range(0, len(self._likeliest.rows), _RERANKED_AT_ONCE):
@@ -87,19 +88,19 @@ class _KindPairs:
 
     def _recall(self, index: VectorIndex, rows: Integers, queries: Integers, vectors: Floats) -> None:
         """`rows` are what the index holds."""
-        floor = self._likeliest.likeness[-1] if len(self._likeliest.rows) == _MOST_RERANKED else 0
+        farthest = self._likeliest.distances[-1] if len(self._likeliest.rows) == _MOST_RERANKED else np.inf
         found = [self._likeliest]
         for count in _RECALLS:
             near = index.nearest(vectors, count)
-            near = near.only(near.likeness > floor)
+            near = near.only(near.distances < farthest)
             partners = near.only(self._partners(queries[near.queries], rows[near.rows]))
             recalled, kept = (np.bincount(one.queries, minlength=len(queries)) for one in (near, partners))
             is_crowded_out = (kept < _PARTNERS // 2) & (recalled == count) & (count < _RECALLS[-1])
             partners = partners.only(~is_crowded_out[partners.queries])
-            found.append(Neighbours(queries[partners.queries], rows[partners.rows], partners.likeness))
+            found.append(Neighbours(queries[partners.queries], rows[partners.rows], partners.distances))
             queries, vectors = queries[is_crowded_out], vectors[is_crowded_out]
         every = Neighbours(*map(np.concatenate, zip(*found, strict=True)))
-        self._likeliest = every.only(np.argsort(-every.likeness, kind="stable")[:_MOST_RERANKED])
+        self._likeliest = every.only(np.argsort(every.distances, kind="stable")[:_MOST_RERANKED])
 
     def _partners(self, queries: Integers, rows: Integers) -> Integers:
         """Where among those pairs each query's two nearest cues of each other shot are."""

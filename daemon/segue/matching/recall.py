@@ -17,20 +17,21 @@ class Neighbours(NamedTuple):
 
     queries: Integers
     rows: Integers
-    likeness: Floats
+    distances: Floats
+    """Squared."""
 
     def only(self, wanted: Flags | Integers) -> "Neighbours":
-        return Neighbours(self.queries[wanted], self.rows[wanted], self.likeness[wanted])
+        return Neighbours(self.queries[wanted], self.rows[wanted], self.distances[wanted])
 
 
 class VectorIndex:
     def __init__(self, vectors: Floats, query_count: int) -> None:
         """It trades exact recall for speed where there are very many pairs."""
         if query_count * len(vectors) <= _MOST_PAIRS_COMPARED or min(query_count, len(vectors)) < _FEW:
-            self._index = faiss.IndexFlatIP(vectors.shape[1])
+            self._index = faiss.IndexFlatL2(vectors.shape[1])
         else:
             cells = f"IVF{len(vectors) // _CELL_ROWS},Flat"
-            self._index = faiss.index_factory(vectors.shape[1], cells, faiss.METRIC_INNER_PRODUCT)
+            self._index = faiss.index_factory(vectors.shape[1], cells)
             self._index.cp.niter, self._index.cp.max_points_per_centroid = 6, 48
             self._index.nprobe = _CELLS_READ
             self._index.train(vectors)
@@ -39,6 +40,6 @@ class VectorIndex:
     def nearest(self, vectors: Floats, count: int) -> Neighbours:
         """Up to `count` rows for each vector."""
         faiss.omp_set_num_threads(_THREADS)  # the setting is per thread
-        likeness, rows = self._index.search(vectors, count)
+        distances, rows = self._index.search(vectors, count)
         real = rows >= 0  # FAISS pads with -1
-        return Neighbours(np.nonzero(real)[0], rows[real], likeness[real])
+        return Neighbours(np.nonzero(real)[0], rows[real], distances[real])

@@ -4,6 +4,7 @@ import numpy as np
 
 from segue.arrays import Array, Floats, unit_rows
 from segue.matching.canvas import Placed, centres_and_sizes, place_in_words, resampled
+from segue.matching.chart import Chart, cost_of
 from segue.matching.kind import Cues, Parts, at_least, nearness, ratio
 from segue.matching.still import StillKind
 
@@ -18,7 +19,6 @@ _MOST_CUT_OFF = 0.45
 
 class Shape(StillKind):
     name = "shape"
-    dimensions = (SIDE // _BLOCK) ** 2 + 6
     detail = np.dtype(
         [
             ("outline", np.uint64, SIDE * SIDE // 64),
@@ -41,11 +41,8 @@ class Shape(StillKind):
         on_edge = (masks[:, [0, -1]].sum(axis=(1, 2)) + masks[:, :, [0, -1]].sum(axis=(1, 2))).astype(np.float32)
         in_view = sum(np.diff(masks, axis=axis).sum(axis=(1, 2)) for axis in (1, 2))
         cut_off = on_edge / np.maximum(on_edge + in_view, 1)
-        blocks = outlines.reshape(-1, SIDE // _BLOCK, _BLOCK, SIDE // _BLOCK, _BLOCK).mean(axis=(2, 4))
-        turns = np.hstack([2.5 * centres, 1.5 * np.log(sizes)[:, None]])
         return self.cues_where(
             outlines.any(axis=(1, 2)) & (masks.mean(axis=(1, 2)) < _MOST_OF_THE_FRAME) & (cut_off < _MOST_CUT_OFF),
-            np.hstack([2 * unit_rows(blocks.reshape(len(masks), -1)), np.cos(turns), np.sin(turns)]),
             outline=np.packbits(outlines.reshape(len(masks), -1), axis=1).view(np.uint64),
             centre=centres,
             size=sizes,
@@ -59,8 +56,17 @@ class Shape(StillKind):
             "outline": _overlap(query, others) ** 3,
             "place": nearness(distance, 0.03 + 0.3 * (query["size"] + others["size"])),
             "size": ratio(query["size"], others["size"]),
-            "whole": at_least(0.5, 1 - np.maximum(query["cut_off"], others["cut_off"]) / _MOST_CUT_OFF),
+            "whole": _whole(np.maximum(query["cut_off"], others["cut_off"])),
         }
+
+    def chart(self, details: Array) -> Chart:
+        chart, cells = Chart(len(details)), np.unpackbits(details["outline"].copy().view(np.uint8), axis=1)
+        blocks = cells.reshape(-1, SIDE // _BLOCK, _BLOCK, SIDE // _BLOCK, _BLOCK).sum(axis=(2, 4))
+        chart.squared(unit_rows(blocks.reshape(len(details), -1)), 6)
+        chart.squared(details["centre"], 18)
+        chart.absolute(np.log(details["size"].clip(0.01)), (-3.4, -0.4), 12)
+        chart.greater(cost_of(_whole(details["cut_off"])), 0.7)
+        return chart
 
     def why(self, outgoing: Array, incoming: Array) -> str:
         rows, columns = np.nonzero(_unpacked(incoming) & _unpacked(outgoing))
@@ -82,6 +88,10 @@ def locate_objects(placed: Placed, masks: Array) -> tuple[Floats, Floats, Floats
     centres, sizes = centres_and_sizes(masks.astype(np.float32), placed.aspects)
     centres[:, 0] /= placed.aspects
     return centres + 0.5, placed.places(centres + 0.5), np.maximum(sizes, 0.01) * placed.scales[:, 1]
+
+
+def _whole(cut_off: Floats) -> Floats:
+    return at_least(0.5, 1 - cut_off / _MOST_CUT_OFF)
 
 
 def _overlap(first: Array, second: Array) -> Floats:

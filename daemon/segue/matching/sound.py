@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from segue.analysis.sound import BAND_HERTZ, BANDS, DECIBELS_PER_STEP, LOWEST_DECIBELS, ROWS_PER_SECOND
 from segue.arrays import Array, Bytes, Flags, Floats, Integers, unit_rows
+from segue.matching.chart import Chart, cost_of
 from segue.matching.clip import Side
 from segue.matching.kind import Cues, Kind, Parts, at_least, nearness
 from segue.matching.reel import Reel
@@ -37,8 +38,7 @@ _TRAITS = {
     "length": ("rhythm", 2, 1.5),
     "pulse": ("rhythm", len(_LAGS), 1.2),
 }
-_RECALLED = {"colour": 0, "tone": 0, "flutter": -0.1, "length": 2.8}
-"""Each with its usual value."""
+_FORGIVEN_IF_RARE = ("timbre", "pitch")
 
 # The ear makes little of rumble.
 _HEARING = (BAND_HERTZ**2 / (BAND_HERTZ**2 + 150**2)).astype(np.float32)
@@ -62,7 +62,6 @@ _TO_COLOUR = (
 
 class Sound(Kind):
     name = "sound"
-    dimensions = sum(_TRAITS[name][1] for name in _RECALLED) + 1
     detail = np.dtype(
         [
             *((name, np.float16, size) for name, (_, size, _) in _TRAITS.items()),
@@ -128,7 +127,6 @@ class Sound(Kind):
         swing = np.sqrt(_mean(np.square(levels - _mean(levels, weights)[:, None]), weights))
         return self.cues_where(
             is_heard,
-            _recall_vectors(traits),
             **traits,
             character=np.max([traits["tonality"], _share(swing, 0.15, 0.25), _share(over_usual, 8, 16)], axis=0),
             loudness=_share(over_most, -30, -8),
@@ -145,9 +143,8 @@ class Sound(Kind):
         squares: Parts = {}
         for name, (part, _, tolerance) in _TRAITS.items():
             squares[part] = squares.get(part, 0) + np.nansum(np.square(np.subtract(*both(name)) / tolerance), axis=1)
-        # Two takes of a scream differ by more than any two rumbles do, and are still the better match.
-        rarity = 1 + np.square(both("colour")[..., 6:] / 0.6).sum(axis=2) + np.square(both("tone") / 0.35).sum(axis=2)
-        for part in ("timbre", "pitch"):
+        rarity = _rarity(both("colour"), both("tone"))
+        for part in _FORGIVEN_IF_RARE:
             squares[part] /= np.sqrt(rarity.prod(axis=0))
         # A hit of a few rows has hardly any texture to go by.
         squares["texture"] /= 1 + np.square(5 / np.exp(both("length")[..., 1].min(axis=0)))
@@ -162,6 +159,18 @@ class Sound(Kind):
             "timing": both("timing").prod(axis=0),
             "change": 1 - 0.95 * same_passage * both("runs_on").min(axis=0),
         }
+
+    def chart(self, details: Array) -> Chart:
+        chart, traits = Chart(len(details)), {name: details[name].astype(np.float32) for name in _TRAITS}
+        scale = _rarity(traits["colour"], traits["tone"])[:, None] ** -0.5
+        chart.squared(scale, 2)
+        for name, (part, _, tolerance) in _TRAITS.items():
+            axes = np.nan_to_num(traits[name], nan=0.7) / tolerance
+            chart.squared(axes * scale if part in _FORGIVEN_IF_RARE else axes, 0.6)
+        chart.own(cost_of(details["timing"]))
+        chart.greater(cost_of(at_least(0.05, details["character"])), 2)
+        chart.greater(cost_of(at_least(0.2, details["loudness"])), 1.6)
+        return chart
 
     def why(self, outgoing: Array, incoming: Array) -> str:
         first, second = _in_words(outgoing[0]), _in_words(incoming[0])
@@ -270,12 +279,9 @@ def _exit(levels: Floats) -> Floats:
     return _share((levels * np.exp(-np.arange(_HEARD) / _AFTER_AN_ONSET)).max(axis=1), 0, 0.3)
 
 
-def _recall_vectors(traits: dict[str, Array]) -> Floats:
-    """On a plane near the origin, so that by their angles rare sounds may differ by more, as they may in `parts`."""
-    points = np.hstack(
-        [(traits[name] - usual) / _TRAITS[name][2] / (1 + (name == "colour")) for name, usual in _RECALLED.items()]
-    )
-    return np.hstack([points, np.ones((len(points), 1))])
+def _rarity(colour: Floats, tone: Floats) -> Floats:
+    """Two takes of a scream differ by more than any two rumbles do, and are still the better match."""
+    return 1 + np.square(colour[..., 6:] / 0.6).sum(axis=-1) + np.square(tone / 0.35).sum(axis=-1)
 
 
 def _in_tune(query: Array, others: Array) -> Floats:

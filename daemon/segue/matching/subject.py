@@ -5,6 +5,7 @@ import numpy as np
 from segue.analysis.subjects import SUBJECT_WIDTH, subjects_of
 from segue.arrays import Array, Flags, Floats, unit_rows
 from segue.matching.canvas import Placed, place_in_words
+from segue.matching.chart import Chart
 from segue.matching.kind import Cues, Parts, at_least, nearness, ratio
 from segue.matching.still import StillKind
 
@@ -15,11 +16,11 @@ _PEOPLE_ALIKE, _PROMINENT = 0.1, 0.05
 _SMALLEST_FIGURE = 0.015
 _CLOSE_UP_HEAD = 0.24
 _ANYWHERE = 0.72
+_CHARTED_AXES = 128
 
 
 class Subject(StillKind):
     name = "subject"
-    dimensions = 128
     detail = np.dtype(
         [
             ("subject", np.int8, SUBJECT_WIDTH),
@@ -40,7 +41,6 @@ class Subject(StillKind):
         subjects, people = subjects_of(placed.rows("embeddings")), placed.rows("people")
         return self.cues_where(
             np.ones(len(people), bool),
-            subjects[:, : self.dimensions],
             subject=np.round(127 * subjects / np.abs(subjects).max(axis=1, keepdims=True)),
             people=((people > 0).mean(axis=(1, 2)) / _PROMINENT).clip(0, 1),
             figure=_extents(placed, self.followed(placed)),
@@ -53,6 +53,14 @@ class Subject(StillKind):
             "likeness": np.interp(likeness, _COSINES, _WORTH),
             "place": at_least(_ANYWHERE, _in_place(query, others)),
         }
+
+    def chart(self, details: Array) -> Chart:
+        chart, axes = Chart(len(details)), unit_rows(details["subject"])[:, :_CHARTED_AXES]
+        chart.squared(axes)
+        chart.own(0.5 * (1 - np.vecdot(axes, axes)) + _PEOPLE_ALIKE * details["people"])
+        chart.absolute(details["figure"][:, 0], (-0.75, 0.75), 8, 0.5)
+        chart.absolute(details["figure"][:, 1:], (-0.3, 1), 6, 0.3)
+        return chart
 
     def why(self, outgoing: Array, incoming: Array) -> str:
         likeness = max(_cosine(outgoing, incoming)[0], 0)
