@@ -206,7 +206,7 @@ def test_any_rows_give_sound_scores_at_every_frame(seed, count, cuts, side):
     reel = reel_of_rows(rows, cuts=sorted(cuts), frames=60)
     assert set(SOUND.cue_frames(reel)[side]) <= set(range(60))
     cues, query = SOUND.cues(reel, np.arange(60), side), going("a low hit")
-    assert not cues or np.abs(SOUND.chart(cues.details).codes().astype(int)).max() <= 127
+    assert not cues or SOUND.chart(cues.details).codes().any(axis=1).all()
     for name, part in SOUND.parts(query, cues.details).items():
         assert ((part >= 0) & (part <= 1 + 1e-6)).all()
         assert part == pytest.approx(SOUND.parts(cues.details, query.repeat(len(cues)))[name], abs=1e-5)

@@ -3,13 +3,14 @@
 import functools
 import threading
 from collections.abc import Callable, Collection, Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import numpy as np
 
 from segue.analysis.record import Record
 from segue.arrays import Array, Flags, Floats, Integers
+from segue.errors import SegueError
 from segue.library.catalogue import Media
 from segue.matching.clip import Clip, Point, Side
 from segue.matching.column import Column, joined
@@ -54,7 +55,7 @@ class Corpus:
         return self._store.kept(media, edition)
 
     def restore(self, kept: Iterable[tuple[int, Entry]]) -> None:
-        """Takes what `kept` gives, before anything is added. The rest of what was kept is removed."""
+        """Takes what `kept` gives, before anything is added. The rest of what was kept is erased."""
         batch, moments = [], 0
         for number, entry in kept:
             batch.append((number, entry))
@@ -63,7 +64,8 @@ class Corpus:
                 batch, moments = [], 0
         if batch:
             self._shelve(batch)
-        self._store.remove(self._store.media_ids() - self._numbers.keys())
+        with suppress(SegueError):
+            self.erase(self._store.media_ids() - self._numbers.keys())
 
     def add(self, media: Media, record: Record) -> None:
         self.enter(*entry_and_details(media, record))
@@ -74,16 +76,25 @@ class Corpus:
             for index, rows in zip(self._indexes, entry.cues, strict=True):
                 index.assign_cells(rows)
             self._shelve([(self._store.add(entry, details), entry)])
-            for index in self._indexes:
+            self.redraw_if_due()
+
+    def redraw_if_due(self) -> None:
+        """Searches are right without it, and only slower."""
+        for index in self._indexes:
+            with self._adding, suppress(SegueError):
                 index.redraw_if_due()
 
     def remove(self, media_ids: Collection[str]) -> None:
-        """Their cues leave the disk. Their rows stay in memory, like those of media that has been replaced."""
+        """Their rows stay in memory, like those of media that has been replaced."""
         with self._adding:
             for media_id in media_ids:
                 self._numbers.pop(media_id, None)
             self._changes += 1
-            self._store.remove(media_ids)
+
+    def erase(self, media_ids: Collection[str]) -> None:
+        """The cues of media that has been removed leave the disk."""
+        with self._adding:
+            self._store.erase(media_ids)
 
     def index(self, kind: Kind, side: Side) -> CueIndex:
         return self._indexes[table_of(kind, side).number]
@@ -93,7 +104,7 @@ class Corpus:
         return self._allowed(kind, side, None if media_ids is None else frozenset(media_ids), self._changes)
 
     def cues_of(self, clip: Clip, kind: Kind, side: Side) -> tuple[Integers, Array]:
-        """Its rows in the index, and their codes. None if it has been removed or replaced meanwhile."""
+        """Its rows in the index, and their codes. Both are empty if it has been removed or replaced meanwhile."""
         number, index = self._numbers.get(clip.media.id), self.index(kind, side)
         if number is None or self._clips[number] is not clip:
             return np.empty(0, np.intp), np.empty((0, index.table.width), np.int8)

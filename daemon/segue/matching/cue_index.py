@@ -12,8 +12,9 @@ from segue.matching.clip import Side
 from segue.matching.column import Column, joined
 from segue.matching.cue_store import CueStore
 from segue.matching.cue_tables import SIDE_BITS, Table
+from segue.matching.recall import use_every_core
 
-_CELLS, _LEAST_CELLS_READ = 1024, 32
+_CELLS, _LEAST_CELLS_READ, _SAMPLES_A_CELL = 1024, 32, 48
 _LEAST_ROWS_READ, _READ_FOR_EACH_RECALLED = 40_000, 20
 # The cells are drawn when there are this many cues, and never after the last. Before the first there is only one.
 _DRAWN_AT = (_LEAST_ROWS_READ, 250_000)
@@ -34,14 +35,14 @@ class CueIndex:
         self.table, self._store, self._lock = table, store, threading.Lock()
         self.moments, self.frames, self._sides = Column(np.int32), Column(np.int32), Column(np.uint8)
         self._stops, self._stored_numbers = Column(np.int64), Column(np.int64)
-        self._drawn_from, centres = store.cells(table) or (0, np.zeros((_CELLS, table.width), np.float32))
-        self._index = _empty_index(centres)
+        self._tried_at, centres = store.cells(table) or (0, np.zeros((_CELLS, table.width), np.float32))
+        self._index, self._is_drawn = _empty_index(centres), bool(self._tried_at)
 
     def __len__(self) -> int:
         return len(self.frames.rows)
 
     def assign_cells(self, rows: Array) -> None:
-        if self._drawn_from:
+        if self._is_drawn:
             rows["cell"] = _cells_in(self._index, rows)
 
     def add(self, runs: list[Array], stored_numbers: Integers, first_moments: Integers) -> None:
@@ -57,21 +58,22 @@ class CueIndex:
             _fill(self._index, rows, first)
 
     def redraw_if_due(self) -> None:
-        if not any(self._drawn_from < size <= len(self) for size in _DRAWN_AT):
+        if not any(self._tried_at < size <= len(self) for size in _DRAWN_AT):
             return
-        runs = [self._store.cues(number, self.table).copy() for number in self._stored_numbers.rows.tolist()]
+        self._tried_at, numbers = len(self), self._stored_numbers.rows.tolist()
+        runs = [self._store.cues(number, self.table).copy() for number in numbers]
         if len(codes := np.concatenate([run["code"] for run in runs])) < _DRAWN_AT[0]:
-            return  # most have been removed
-        means = faiss.Kmeans(self.table.width, _CELLS, niter=8, max_points_per_centroid=48, seed=0)
-        means.train(codes[:: math.ceil(len(codes) / (2 * 48 * _CELLS))].astype(np.float32))
+            return  # most have been erased
+        use_every_core()
+        means = faiss.Kmeans(self.table.width, _CELLS, niter=8, max_points_per_centroid=_SAMPLES_A_CELL, seed=0)
+        means.train(codes[:: max(len(codes) // (_SAMPLES_A_CELL * _CELLS), 1)].astype(np.float32))
         index = _empty_index(means.centroids)
         for run, stop in zip(runs, self._stops.rows.tolist(), strict=True):
             run["cell"] = _cells_in(index, run)
             _fill(index, run, stop - len(run))
-        stored = zip(self._stored_numbers.rows.tolist(), runs, strict=True)
-        if self._store.redraw(self.table, len(self), means.centroids, stored):
-            with self._lock:
-                self._index, self._drawn_from = index, len(self)
+        self._store.redraw(self.table, len(self), means.centroids, zip(numbers, runs, strict=True))
+        with self._lock:
+            self._index, self._is_drawn = index, True
 
     def allowed(self, side: Side, clips: Flags) -> Allowed:
         """That side's rows of the clips that are flagged."""
@@ -82,7 +84,7 @@ class CueIndex:
     def nearest(self, detail: Array, count: int, allowed: Allowed) -> Integers:
         """Up to `count` rows, the nearest to that one first."""
         share = max(_LEAST_ROWS_READ, _READ_FOR_EACH_RECALLED * count) / max(allowed.count, 1)
-        cells = min(max(math.ceil(share * _CELLS), _LEAST_CELLS_READ), _CELLS) if self._drawn_from else _CELLS
+        cells = min(max(math.ceil(share * _CELLS), _LEAST_CELLS_READ), _CELLS) if self._is_drawn else _CELLS
         selector = faiss.IDSelectorBitmap(allowed.bits)
         options = faiss.SearchParametersIVF(sel=selector, nprobe=cells)
         faiss.omp_set_num_threads(1)  # more would cost more in waking and waiting than they save. It is per thread
@@ -118,5 +120,5 @@ def _cells_in(index: faiss.IndexIVF, rows: Array) -> Integers:
 
 def _fill(index: faiss.IndexIVF, rows: Array, first: int) -> None:
     """FAISS's own form of a row is its cell in two bytes, and then its code counted from -128."""
-    cells = (rows["cell"] % _CELLS).astype("<u2")[:, None].view(np.uint8)
+    cells = rows["cell"].astype("<u2")[:, None].view(np.uint8)
     index.add_sa_codes(np.hstack([cells, rows["code"].view(np.uint8) ^ 0x80]), np.arange(first, first + len(rows)))

@@ -1,12 +1,15 @@
 """Entries and details on disk. They take seconds to work out for each hour, and the details would not fit in memory."""
 
+import binascii
 import contextlib
 import hashlib
+import itertools
 import json
 import logging
 import shutil
 import sqlite3
 import threading
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -26,155 +29,191 @@ _SCHEMA = """
     PRAGMA page_size = 8192; PRAGMA auto_vacuum = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32768;
     PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS clips (number INTEGER PRIMARY KEY, media_id TEXT UNIQUE, edition INTEGER);
-    CREATE TABLE IF NOT EXISTS parts (key INTEGER PRIMARY KEY, rows BLOB);
-    CREATE TABLE IF NOT EXISTS details (key INTEGER PRIMARY KEY, detail BLOB);
-    CREATE TABLE IF NOT EXISTS cells (table_number INTEGER PRIMARY KEY, drawn_from INTEGER, centres BLOB);
+    CREATE TABLE IF NOT EXISTS parts (key INTEGER PRIMARY KEY, crc INTEGER, rows BLOB);
+    CREATE TABLE IF NOT EXISTS details (key INTEGER PRIMARY KEY, byte_sum INTEGER, detail BLOB);
+    CREATE TABLE IF NOT EXISTS cells (table_number INTEGER PRIMARY KEY, drawn_from INTEGER, crc INTEGER, centres BLOB);
 """
 _FIRST_CUE_PART = 4
 # One step and not one for each row, since every step may have to wait for another thread to give up Python's lock.
+# In hex, since older releases of SQLite end such a text at its first zero.
 _DETAILS = """
-    SELECT json_group_array(wanted.key), CAST(group_concat(detail, '') AS BLOB)
+    SELECT json_group_array(wanted.key), total(byte_sum), group_concat(hex(detail), '')
     FROM json_each(?) AS wanted CROSS JOIN details ON details.key = wanted.value
 """
 
 
 class CueStore:
-    """What it keeps is good only for the code that made it. What cannot be written to disk is held in memory."""
+    """What it keeps is good only for the code that made it. What cannot be written to disk is held in memory.
+
+    One thread may read while another writes, so that a long clip holds up no search.
+    """
 
     def __init__(self, folder: Path | None) -> None:
-        self._lock, self._folder = threading.Lock(), folder
+        self._read_lock, self._write_lock, self._folder = threading.Lock(), threading.Lock(), folder
         self._databases = [*(_opened_in(folder) if folder else ()), _opened(":memory:")]
         listing = self._databases[0].execute("SELECT media_id, number, edition FROM clips")
         self._kept = {media_id: (number, edition) for media_id, number, edition in listing}
         self._last_number = max((number for number, _ in self._kept.values()), default=0)
+        self._gone: set[int] = set()
 
     def close(self) -> None:
-        with self._lock:
+        with self._write_lock, self._read_lock:
             for database in self._databases:
                 database.close()
 
     def media_ids(self) -> set[str]:
+        """That it held when it was opened."""
         return set(self._kept)
 
     def kept(self, media: Media, edition: int) -> tuple[int, Entry] | None:
-        """With its number."""
+        """With its number, if it was there on opening and is whole."""
         number, kept_edition = self._kept.get(media.id, (0, None))
         if kept_edition == edition:
-            with contextlib.suppress(SegueError, ValueError):
+            with contextlib.suppress(sqlite3.DatabaseError, ValueError), self._read_lock:
                 return number, Entry.unpacked(media, edition, self._parts(number, 0, _FIRST_CUE_PART + len(TABLES)))
         return None
 
     def add(self, entry: Entry, details: Sequence[Array]) -> int:
         """Gives its number, which no other clip has had since the store was opened."""
-        media_id, edition = entry.clip.media.id, entry.clip.edition
-        self.remove([media_id])
-        with self._lock:
-            self._last_number = number = self._last_number + 1
-            for database in self._databases:
-                with self._writing(database):
-                    database.execute("REPLACE INTO clips VALUES (?, ?, ?)", (number, media_id, edition))
-                    database.executemany("INSERT INTO parts VALUES (?, ?)", enumerate(entry.packed(), _key(number)))
-                    for table, rows in zip(TABLES, details, strict=True):
-                        blobs = rows.view(f"V{rows.itemsize}").tolist()
-                        database.executemany("INSERT INTO details VALUES (?, ?)", enumerate(blobs, _key(number, table)))
-                    database.commit()
-                    break
-            self._kept[media_id] = number, edition
+        self._last_number = number = self._last_number + 1
+        parts = [(key, zlib.crc32(rows), rows) for key, rows in enumerate(entry.packed(), _key(number))]
+        for database in self._databases:
+            with contextlib.suppress(SegueError), self._writing(database):
+                self._delete(database, entry.clip.media.id)
+                database.execute(
+                    "INSERT INTO clips VALUES (?, ?, ?)", (number, entry.clip.media.id, entry.clip.edition)
+                )
+                database.executemany("INSERT INTO parts VALUES (?, ?, ?)", parts)
+                for table, rows in zip(TABLES, details, strict=True):
+                    blobs = rows.view(f"V{rows.itemsize}")
+                    values = zip(itertools.count(_key(number, table)), _byte_sums(blobs).tolist(), blobs.tolist())
+                    database.executemany("INSERT INTO details VALUES (?, ?, ?)", values)
+                database.commit()
+                break
         return number
 
-    def remove(self, media_ids: Collection[str]) -> None:
-        with self._lock:
-            numbers = [self._kept.pop(media_id)[0] for media_id in media_ids if media_id in self._kept]
-            spans = [(_key(number), _key(number + 1) - 1) for number in numbers]
-            for database in self._databases if numbers else ():
-                with self._writing(database):
-                    database.executemany("DELETE FROM clips WHERE number = ?", zip(numbers))
-                    database.executemany("DELETE FROM parts WHERE key BETWEEN ? AND ?", spans)
-                    database.executemany("DELETE FROM details WHERE key BETWEEN ? AND ?", spans)
+    def erase(self, media_ids: Collection[str]) -> None:
+        """One at a time, since each needs as much free space as it takes. The cells go too: a centre may be one cue."""
+        for media_id, database in itertools.product(media_ids, self._databases):
+            with self._writing(database):
+                if self._delete(database, media_id):
+                    database.execute("DELETE FROM cells")
 
     def cues(self, number: int, table: Table) -> Array:
-        """None for a clip that has been removed."""
-        return np.frombuffer(b"".join(self._parts(number, _FIRST_CUE_PART + table.number, 1)), table.row)
+        """Empty for a clip that has been erased or replaced."""
+        with self._reading():
+            parts = self._parts(number, _FIRST_CUE_PART + table.number, 1)
+            if not parts and number not in self._gone:
+                raise ValueError("some are missing")
+            return np.frombuffer(b"".join(parts), table.row)
 
     def details(self, table: Table, numbers: Integers, rows: Integers) -> Array:
-        """By clip, and row among that clip's. Those of a clip that has been removed meanwhile are zeros."""
+        """By clip, and row among that clip's. Those of a clip that has been erased or replaced meanwhile are zeros."""
         keys = json.dumps((_key(0, table) + (numbers.astype(np.int64) << _CLIP_SHIFT) + rows).tolist())
-        details = np.zeros(len(rows), f"V{table.kind.detail.itemsize}")
+        details, is_missing = np.zeros(len(rows), f"V{table.kind.detail.itemsize}"), np.ones(len(rows), bool)
         with self._reading():
             for database in self._databases:
-                places, found = database.execute(_DETAILS, (keys,)).fetchone()
-                details[places := json.loads(places)] = np.frombuffer(found or b"", details.dtype)
-                if len(places) == len(rows):
-                    break
+                if is_missing.any():
+                    places, byte_sum, text = database.execute(_DETAILS, (keys,)).fetchone()
+                    found = np.frombuffer(binascii.unhexlify(text or ""), details.dtype)
+                    details[places := np.array(json.loads(places), np.intp)], is_missing[places] = found, False
+                    if _byte_sums(found).sum() != byte_sum:
+                        raise ValueError("some have changed")
+            if not self._gone.issuperset(numbers[is_missing].tolist()):
+                raise ValueError("some are missing")
         return details.view(table.kind.detail)
 
     def cells(self, table: Table) -> tuple[int, Floats] | None:
         """How many cues they were drawn from, and their centres."""
-        query = "SELECT drawn_from, centres FROM cells WHERE table_number = ?"
+        query = "SELECT drawn_from, crc, centres FROM cells WHERE table_number = ?"
         with contextlib.suppress(SegueError), self._reading():
-            for count, centres in self._databases[0].execute(query, (table.number,)):
-                return count, np.frombuffer(centres, np.float32).reshape(-1, table.width)
+            for count, crc, centres in self._databases[0].execute(query, (table.number,)).fetchall():
+                return count, np.frombuffer(_checked(crc, centres), np.float32).reshape(-1, table.width)
         return None
 
-    def redraw(self, table: Table, count: int, centres: Floats, cues: Iterable[tuple[int, Array]]) -> bool:
-        """`cues` are each clip's number and rows, in their new cells. False if they cannot be written."""
-        parts = [(rows.tobytes(), _key(number) + _FIRST_CUE_PART + table.number) for number, rows in cues]
-        with self._lock, self._writing(database := self._databases[0]):
-            database.execute("REPLACE INTO cells VALUES (?, ?, ?)", (table.number, count, centres.tobytes()))
-            database.executemany("UPDATE parts SET rows = ? WHERE key = ?", parts)
-            database.commit()
+    def redraw(self, table: Table, count: int, centres: Floats, cues: Iterable[tuple[int, Array]]) -> None:
+        """`cues` are each clip's number and rows, in their new cells."""
+        blobs = ((_key(number) + _FIRST_CUE_PART + table.number, rows.tobytes()) for number, rows in cues)
+        cells = table.number, count, zlib.crc32(packed := centres.tobytes()), packed
+        with self._writing(database := self._databases[0]):
+            database.execute("REPLACE INTO cells VALUES (?, ?, ?, ?)", cells)
+            parts = ((zlib.crc32(rows), rows, key) for key, rows in blobs)
+            database.executemany("UPDATE parts SET crc = ?, rows = ? WHERE key = ?", parts)
+
+    def _parts(self, number: int, first: int, count: int) -> list[bytes]:
+        query, start = "SELECT crc, rows FROM parts WHERE key >= ? AND key < ? ORDER BY key", _key(number) + first
+        found = (database.execute(query, (start, start + count)).fetchall() for database in self._databases)
+        return list(itertools.starmap(_checked, next(filter(None, found), [])))
+
+    def _delete(self, database: sqlite3.Connection, media_id: str) -> bool:
+        """Whether it was there."""
+        for (number,) in database.execute("SELECT number FROM clips WHERE media_id = ?", (media_id,)).fetchall():
+            self._gone.add(number)
+            database.execute("DELETE FROM clips WHERE number = ?", (number,))
+            for table in ("parts", "details"):
+                database.execute(f"DELETE FROM {table} WHERE key >= ? AND key < ?", (_key(number), _key(number + 1)))
             return True
         return False
 
-    def _parts(self, number: int, first: int, count: int) -> list[bytes]:
-        query, start = "SELECT rows FROM parts WHERE key >= ? AND key < ? ORDER BY key", _key(number) + first
-        with self._reading():
-            return [rows for database in self._databases for (rows,) in database.execute(query, (start, start + count))]
-
     @contextlib.contextmanager
     def _reading(self) -> Iterator[None]:
-        try:
-            with self._lock:
-                yield
-        except (sqlite3.DatabaseError, ValueError) as error:
-            self._note(error)
-            raise SegueError(
-                f"The library's cues cannot be read ({error}). Check its drive, and run `segue stop`: "
-                "damaged cues are worked out again when it next opens."
-            ) from error
+        with self._read_lock, self._plain_errors("read"):
+            yield
 
     @contextlib.contextmanager
     def _writing(self, database: sqlite3.Connection) -> Iterator[None]:
-        """A failure is put right when the store is next opened."""
-        try:
-            with database:
-                yield
-        except sqlite3.DatabaseError as error:
-            logging.warning("The library's cues cannot be written (%s).", error)
-            self._note(error)
+        with self._write_lock, self._plain_errors("written"), database:
+            yield
 
-    def _note(self, error: Exception) -> None:
-        """A drive that is full or away, or a store that has been closed, says nothing about the content."""
-        if self._folder and not isinstance(error, sqlite3.OperationalError | sqlite3.ProgrammingError):
-            with contextlib.suppress(OSError):
-                (self._folder / _DAMAGED).touch()
+    @contextlib.contextmanager
+    def _plain_errors(self, done: str) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, ValueError) as error:
+            logging.warning("The library's cues cannot be %s (%s).", done, error)
+            if self._folder and _is_damage(error):
+                with contextlib.suppress(OSError):
+                    (self._folder / _DAMAGED).touch()
+            raise SegueError(
+                f"The library's cues cannot be {done} ({error}). Check its drive and the free space, and run "
+                "`segue stop`: they are put right when it next opens."
+            ) from error
 
 
 def _key(number: int, table: Table = TABLES[0]) -> int:
     return number << _CLIP_SHIFT | table.number << _TABLE_SHIFT
 
 
+def _byte_sums(blobs: Array) -> Integers:
+    return blobs.view(np.uint8).reshape(len(blobs), blobs.itemsize).sum(axis=1, dtype=np.uint32)
+
+
+def _checked(crc: int, blob: bytes) -> bytes:
+    """SQLite notices damage to its own structure, but not to what it holds."""
+    if not isinstance(blob, bytes) or zlib.crc32(blob) != crc:
+        raise ValueError("some have changed")
+    return blob
+
+
+def _is_damage(error: Exception) -> bool:
+    """A drive that is full, locked or away, or a store that has been closed, says nothing about the content."""
+    return not isinstance(error, OSError | sqlite3.OperationalError | sqlite3.ProgrammingError)
+
+
 def _opened_in(folder: Path) -> list[sqlite3.Connection]:
-    """None if the disk is too full."""
+    """It is left out if it cannot be opened."""
     sources = sorted(path for name in ("analysis", "matching") for path in (_PACKAGE / name).glob("*.py"))
     sources += sorted((_PACKAGE / "analysis" / "weights").glob("subjects.*"))
     path = folder / f"{hashlib.sha256(b''.join(map(Path.read_bytes, sources))).hexdigest()[:16]}.sqlite"
     for is_afresh in ((folder / _DAMAGED).exists() or not path.exists(), True):
         if is_afresh:
             shutil.rmtree(folder, ignore_errors=True)
-        with contextlib.suppress(OSError, sqlite3.DatabaseError, UnicodeDecodeError):
+        try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             return [_opened(path)]
+        except (OSError, sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            if not _is_damage(error):
+                break
     return []
 
 

@@ -130,7 +130,9 @@ class Search:
 
     def _rerank(self, lead: Lead) -> None:
         corpus, wish, index = self._corpus, self._wish, lead.index
-        recalled = self.recalled(lead)
+        lead.rows, lead.worths, lead.may_have_more = np.empty(0, np.intp), np.empty(0), False
+        if not len(recalled := self.recalled(lead)):
+            return
         is_other = self._is_other(index.moments.rows[recalled])
         rows = recalled[is_other]
         lead.is_crowded = len(np.unique(corpus.shots(index.moments.rows[rows]))) < _FEW_SHOTS
@@ -140,7 +142,6 @@ class Search:
         is_promising[is_other] = is_good
         lead.may_have_more = len(recalled) == lead.count < _WIDEST_RECALL and bool(is_promising[-_TAIL:].any())
         if not is_good.any():
-            lead.rows, lead.worths = rows[:0], np.empty(0)
             return
         rows, details, parts = rows[is_good], details[is_good], parts_where(parts, is_good)
         parts |= priors(corpus, lead.kind, self._moment, index.moments.rows[rows])

@@ -125,7 +125,9 @@ def _choose(corpus: Corpus, wish: Wish, ranked: list[_Ranked]) -> Iterator[Match
             first, second = (setups[2:].same_as(setups[one : one + 1]).reshape(-1, 2).any(axis=1) for one in (0, 1))
             if (first & second).any() or max(first.sum(), second.sum()) >= _MOST_USES_OF_A_SETUP:
                 continue
-        yield pairs.match(a, b)
+        if not (match := pairs.match(a, b)).score >= 0.999 * wish.least_score:
+            continue  # its clip has been forgotten meanwhile
+        yield match
         chosen = np.append(chosen, moments)
         if len(chosen) == 2 * wish.top:
             return

@@ -12,6 +12,11 @@ _CELL_ROWS, _CELLS_READ = 256, 8
 _THREADS = faiss.omp_get_max_threads()
 
 
+def use_every_core() -> None:
+    """FAISS's setting is per thread, and a search for one frame lowers it."""
+    faiss.omp_set_num_threads(_THREADS)
+
+
 class Neighbours(NamedTuple):
     """By query, and the nearest first."""
 
@@ -27,6 +32,7 @@ class Neighbours(NamedTuple):
 class VectorIndex:
     def __init__(self, vectors: Floats, query_count: int) -> None:
         """It trades exact recall for speed where there are very many pairs."""
+        use_every_core()
         if query_count * len(vectors) <= _MOST_PAIRS_COMPARED or min(query_count, len(vectors)) < _FEW:
             self._index = faiss.IndexFlatL2(vectors.shape[1])
         else:
@@ -39,7 +45,7 @@ class VectorIndex:
 
     def nearest(self, vectors: Floats, count: int) -> Neighbours:
         """Up to `count` rows for each vector."""
-        faiss.omp_set_num_threads(_THREADS)  # the setting is per thread
+        use_every_core()
         distances, rows = self._index.search(vectors, count)
         real = rows >= 0  # FAISS pads with -1
         return Neighbours(np.nonzero(real)[0], rows[real], distances[real])

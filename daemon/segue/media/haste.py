@@ -38,7 +38,7 @@ def on_cuda(path: Path, container: InputContainer) -> InputContainer:
     codec = probe.picture_stream(container).codec_context
     if codec.pix_fmt in _CUDA_FORMATS.get(codec.name, ()) and (container.size or 0) >= _LEAST_BYTES_ON_CUDA:
         with contextlib.suppress(MediaError, RuntimeError):
-            accelerated, _ = probe.open_with_images(path, HWAccel("cuda"))
+            accelerated, _ = probe.open_with_images(path, HWAccel("cuda", allow_software_fallback=False))
             container.close()
             return accelerated
     return container

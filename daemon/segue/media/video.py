@@ -183,7 +183,9 @@ class Video:
     def _decode_packet(self, packet: "av.Packet[av.stream.Stream] | None") -> list[VideoFrame]:
         try:
             frames = self._stream.codec_context.decode(packet)
-        except av.FFmpegError:
+        except av.FFmpegError as error:
+            if self._stream.codec_context.is_hwaccel:
+                raise PassingError(f"unreadable: the GPU cannot decode it ({error.strerror})") from error
             self._completeness.lost_picture()
             return []
         self._completeness.decoded(len(frames))

@@ -1,4 +1,4 @@
-"""Making damaged analysis again, as soon as its file is online."""
+"""Making damaged analysis again, as soon as its file is online, and cells that were erased."""
 
 import asyncio
 import contextlib
@@ -20,6 +20,7 @@ async def keep_mending(engine: Engine) -> None:
         return [Path(place.path) for place in found if place and not place.twin]
 
     await engine.indexer.loaded()
+    await asyncio.to_thread(engine.corpus.redraw_if_due)
     while True:
         news.clear()
         try:

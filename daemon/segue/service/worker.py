@@ -18,7 +18,7 @@ import av
 import cv2
 
 from segue.analysis.frames import still_signatures
-from segue.errors import SegueError, unreadable
+from segue.errors import MediaError, SegueError, unreadable
 from segue.library.arrayfile import ArrayWriter
 from segue.library.label import Label
 from segue.media import probe
@@ -96,10 +96,14 @@ def perform(job: Job[Any], models: Path, cores: int, report: Report) -> Any:
         case jobs.Identify(path):
             return _identify(path, report)
         case jobs.Analyse():
-            haste = Haste.CUDA if _networks(models).device.name == "cuda" else Haste.CPU
-            info = _analyse(job, models, cores, haste, report)
-            # A drive that drops out for a moment, or a card's decoder that fails, reads like a damaged file.
-            return _analyse(job, models, cores, Haste.NONE, report) if info.defect else info
+            if _networks(models).device.name == "cuda":
+                # Whatever goes wrong may be the card's decoder's doing.
+                with contextlib.suppress(MediaError):
+                    if not (info := _analyse(job, models, cores, Haste.CUDA, report)).defect:
+                        return info
+            info = _analyse(job, models, cores, Haste.CPU, report)
+            # A drive that drops out for a moment reads like a damaged file, and must not be remembered as one.
+            return _analyse(job, models, cores, Haste.CPU, report) if info.defect else info
         case jobs.ReadHeader(path):
             return work.read_header(path)
         case jobs.NameMaker(method):

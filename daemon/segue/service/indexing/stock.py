@@ -63,6 +63,7 @@ class Stock:
             self.damaged.discard(media_id)
             self.outdated.discard(media_id)
         self._library.remove(media_ids)
+        self._corpus.erase(media_ids)  # it needs some free space, which the arrays have just left
 
     @contextmanager
     def arrays(self, media_id: str) -> Iterator[ArrayReader]:
