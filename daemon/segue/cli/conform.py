@@ -10,11 +10,9 @@ from typing import Any
 import click
 
 from segue.cli import report
-from segue.cli.client import connect
 from segue.cli.exports import Destinations
 from segue.cli.options import PATH, json_option, within_option
-from segue.cli.running import show, stream
-from segue.home import Home
+from segue.cli.running import call, show, stream
 from segue.v1 import segue_pb2 as api
 
 _NO_SOURCE = dict.fromkeys(api.SourceSpan.DESCRIPTOR.fields_by_name)
@@ -45,7 +43,7 @@ def conform(
     if bool(video) + bool(uses) + lists != 1 or (not video and (within or output or csv or method or opens)):
         raise click.UsageError("Give VIDEO with its options, or --uses CLIP alone, or --list alone.")
     if lists:
-        listed = connect(Home.of_user()).call("ListReferences", api.ListReferencesRequest())
+        listed = call("ListReferences", api.ListReferencesRequest())
         (report.print_json if as_json else _print_references)(listed)
         return 0
     if uses:
@@ -58,7 +56,7 @@ def conform(
     result = stream("Conform", request)
     asides = destinations.save(result.exports)
     if opens:
-        address = connect(Home.of_user()).call("Invite", api.InviteRequest(reference=result.reference.id)).address
+        address = call("Invite", api.InviteRequest(reference=result.reference.id)).address
         asides.append(f"Open {address} (good for one visit)")
     elif not as_json and any(event.HasField("source") for event in result.events):
         asides.append("`segue audition` plays each event beside its source, under Sources. --open goes straight there.")

@@ -4,9 +4,12 @@ import json
 import shutil
 from pathlib import Path
 
+import click
+
 from segue.cli import report
 from segue.cli.client import connect, stop_daemon
 from segue.cli.exports import Destinations
+from segue.cli.options import json_option
 from segue.cli.progress import progress_display
 from segue.home import Home
 from segue.v1 import segue_pb2 as api
@@ -15,7 +18,11 @@ SAMPLES = Path(__file__).parent.parent / "demo"
 _PAIRS_OF_EACH_KIND = 3
 
 
-def run_demo(folder: Path, as_json: bool) -> None:
+@click.command()
+@json_option
+def demo(as_json: bool) -> int:
+    """Match some sample clips into ./segue-demo/."""
+    folder = Path.cwd() / "segue-demo"
     clips = folder / "clips"
     clips.mkdir(parents=True, exist_ok=True)
     for sample in SAMPLES.iterdir():
@@ -47,3 +54,4 @@ def run_demo(folder: Path, as_json: bool) -> None:
         if as_json
         else f"The clips are in {report.plain(str(clips))}. For your own: segue pairs FOLDER"
     )
+    return 0

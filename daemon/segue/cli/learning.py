@@ -7,11 +7,9 @@ from typing import Any
 import click
 
 from segue.cli import report
-from segue.cli.client import connect
 from segue.cli.exports import Destinations
 from segue.cli.options import PATH, json_option
-from segue.cli.running import stream
-from segue.home import Home
+from segue.cli.running import call, stream
 from segue.v1 import segue_pb2 as api
 
 
@@ -29,7 +27,7 @@ def netflix(folder: Path, curves: Path | None, as_json: bool) -> int:
     destinations = Destinations(None, curves)
     destinations.check()
     request = api.EvaluateRequest(netflix=str(folder), curves=destinations.sheet_format)
-    response = connect(Home.of_user()).call("Evaluate", request)
+    response = call("Evaluate", request)
     saved = destinations.save(response.exports)
     (report.print_json if as_json else _print_evaluation)(response)
     for line in saved:
@@ -64,7 +62,7 @@ def train(source: Path | None, as_json: bool, **choices: Any) -> int:
 @json_option
 def taste(reset: bool, as_json: bool) -> int:
     """Say whether your keeps and rejects have changed the ranking."""
-    response = connect(Home.of_user()).call("ReviewTaste", api.ReviewTasteRequest(reset=reset))
+    response = call("ReviewTaste", api.ReviewTasteRequest(reset=reset))
     if as_json:
         report.print_json(response)
     else:

@@ -1,4 +1,4 @@
-"""Running a call that takes a while, and showing what came of it."""
+"""Making a call to the user's daemon, and showing what came of it."""
 
 import contextlib
 import sys
@@ -10,6 +10,10 @@ from segue.cli.client import connect
 from segue.cli.progress import progress_display
 from segue.home import Home
 from segue.v1 import segue_pb2 as api
+
+
+def call(method: str, request: Any) -> Any:
+    return connect(Home.of_user()).call(method, request)
 
 
 def stream(method: str, request: Any, print_draft: Callable[[Any], None] | None = None) -> Any:

@@ -5,10 +5,8 @@ from pathlib import Path
 import click
 
 from segue.cli import report
-from segue.cli.client import connect
 from segue.cli.options import PATH, json_option
-from segue.cli.progress import progress_display
-from segue.home import Home
+from segue.cli.running import stream
 from segue.v1 import segue_pb2 as api
 
 
@@ -18,9 +16,7 @@ from segue.v1 import segue_pb2 as api
 @json_option
 def share(folder: Path | None, off: bool, as_json: bool) -> int:
     """Keep this library's analysis in FOLDER too, and use the team's from there."""
-    request = api.ShareRequest(folder=str(folder or ""), off=off)
-    with progress_display() as on_progress:
-        result = connect(Home.of_user()).stream("Share", request, on_progress)
+    result = stream("Share", api.ShareRequest(folder=str(folder or ""), off=off))
     if as_json:
         report.print_json(result)
     elif result.folder:

@@ -1,14 +1,35 @@
-"""`segue bins`, `forget` and `library`."""
+"""`segue index`, `shots`, `bins`, `forget` and `library`."""
 
 from pathlib import Path
 
 import click
 
 from segue.cli import report
-from segue.cli.client import connect
 from segue.cli.options import PATH, json_option
-from segue.home import Home
+from segue.cli.running import call, show, stream
 from segue.v1 import segue_pb2 as api
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=PATH)
+@click.option("--watch", is_flag=True, help="Keep these folders indexed from now on.")
+@click.option("--cluster", default="", metavar="ADDRESS", help="Analyse on the Dask cluster with this scheduler.")
+@click.option("--people", default="", metavar="MODEL", help="Outline people with segue's own heads, or with mask-rcnn.")
+@json_option
+def index(paths: tuple[Path, ...], watch: bool, cluster: str, people: str, as_json: bool) -> int:
+    """Analyse files and folders, so that they can be searched."""
+    request = api.IndexRequest(paths=map(str, paths), cluster=cluster, watch=watch, people=people.strip().lower())
+    asides = ["What lands there from now on is indexed by itself. `segue bins` lists what is watched."] * watch
+    result = stream("Index", request)
+    return show(result, report.print_index, as_json, [*result.warning.splitlines(), *asides])
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@json_option
+def shots(file: Path, as_json: bool) -> int:
+    """List a file's shots."""
+    return show(stream("Shots", api.ShotsRequest(path=str(file))), report.print_shots, as_json)
 
 
 @click.command()
@@ -18,7 +39,7 @@ from segue.v1 import segue_pb2 as api
 def bins(action: str | None, folders: tuple[Path, ...], as_json: bool) -> int:
     """List the bins, or pause, resume or remove some. A removed bin's media stays searchable."""
     request = api.BinsRequest(action="" if action == "list" else action, paths=map(str, folders))
-    (report.print_json if as_json else report.print_bins)(connect(Home.of_user()).call("Bins", request))
+    (report.print_json if as_json else report.print_bins)(call("Bins", request))
     return 0
 
 
@@ -28,7 +49,7 @@ def bins(action: str | None, folders: tuple[Path, ...], as_json: bool) -> int:
 @json_option
 def forget(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> int:
     """Remove all that Segue holds of these files and folders, verdicts included. The files are not touched."""
-    response = connect(Home.of_user()).call("Forget", api.ForgetRequest(paths=map(str, paths), dry_run=dry_run))
+    response = call("Forget", api.ForgetRequest(paths=map(str, paths), dry_run=dry_run))
     if as_json:
         report.print_json(response)
     else:
@@ -53,7 +74,7 @@ def library(folder: Path | None, new: bool, default: bool, remove: bool, as_json
         raise click.UsageError("Give FOLDER, --new FOLDER, --remove FOLDER or --default.")
     action = "new" if new else "remove" if remove else "open" * bool(folder or default)
     request = api.ChooseLibraryRequest(action=action, folder=str(folder or ""))
-    listed = connect(Home.of_user()).call("ChooseLibrary", request)
+    listed = call("ChooseLibrary", request)
     if as_json:
         report.print_json(listed)
     else:
