@@ -12,7 +12,8 @@ from segue.library.catalogue import Library
 from segue.library.label import Label
 from segue.media.identity import Stamp
 from segue.media.info import Claims, MediaInfo
-from segue.service.jobs import Analyse, Identify, LoadModels, Probe, Report, unwritable
+from segue.service.faults import unwritable
+from segue.service.jobs import Analyse, Identify, LoadModels, Probe, Report
 from segue.service.pool import Lane, Pool
 from segue.service.team.errands import Adopt, Recognise, TakeUp, Vouch
 from segue.service.team.farm import Farm, FarmOut, Muster

@@ -21,7 +21,8 @@ from segue.analysis.paper.shots import ShotReader
 from segue.analysis.record import MASK_RCNN
 from segue.arrays import Array, Bytes
 from segue.errors import ModelError
-from segue.service.jobs import Describe, Report, unconvertible
+from segue.service.faults import unconvertible
+from segue.service.jobs import Describe, Report
 
 _REPORT_SECONDS = 0.2
 

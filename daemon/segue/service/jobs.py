@@ -11,7 +11,6 @@ from segue.analysis.geometry import AS_SHOT, Reframing, Region
 from segue.analysis.grade import Grade, Lut, lut_digest
 from segue.analysis.record import LUT, MAKERS, OWN_HEADS, PEOPLE_FINDERS
 from segue.arrays import Array, Bytes
-from segue.errors import MediaError, PassingError, SegueError
 from segue.media.info import Claims, MediaInfo
 from segue.media.timecode import Clock
 from segue.sources.spans import Event, Source
@@ -39,26 +38,6 @@ class Job(Generic[Result]):
 
 def makers_with(lut_table: bytes, people: str) -> dict[str, str]:
     return MAKERS | PEOPLE_FINDERS[people] | ({LUT: lut_digest(lut_table)} if lut_table else {})
-
-
-def unwritable(draft: Path, error: OSError) -> SegueError:
-    return SegueError(f"The library cannot be written to ({error.strerror}). Free some space beside {draft.parent}.")
-
-
-def unconvertible(reason: str | None) -> MediaError:
-    return MediaError(f"unsupported: its picture cannot be converted ({reason}). Index a proxy")
-
-
-def unforeseen(error: BaseException, log: str) -> MediaError:
-    return PassingError(f"failed: {type(error).__name__}: {str(error).partition(chr(10))[0]}. {log} has the details")
-
-
-def crashed() -> MediaError:
-    return PassingError("crashed: it ended the process that was reading it. Try again, or index a proxy")
-
-
-def stalled(seconds: float) -> MediaError:
-    return PassingError(f"stalled: nothing could be read for {seconds:g} seconds. Check its drive")
 
 
 @dataclass(frozen=True)

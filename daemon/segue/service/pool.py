@@ -9,7 +9,8 @@ from enum import Enum
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from segue.service.jobs import Job, Report, Result, crashed, stalled
+from segue.service.faults import crashed, stalled
+from segue.service.jobs import Job, Report, Result
 from segue.service.supervisor import Supervisor
 
 PICTURE_WORKERS = 2

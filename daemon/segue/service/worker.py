@@ -1,36 +1,28 @@
 """A worker process. It holds the decoders and torch, and never FAISS or gRPC."""
 
-import contextlib
 import functools
-import itertools
 import logging
 import multiprocessing
 import os
 import subprocess
 import threading
 import webbrowser
-from collections.abc import Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import av
 import cv2
 
 from segue.analysis.frames import still_signatures
-from segue.errors import MediaError, SegueError, unreadable
-from segue.library.arrayfile import ArrayWriter
-from segue.library.label import Label
+from segue.errors import SegueError, unreadable
 from segue.media import probe
 from segue.media.cover import cover_of
-from segue.media.haste import Haste
 from segue.media.identity import content_id
-from segue.media.info import MediaInfo
-from segue.media.video import Video
-from segue.service import jobs
+from segue.service import faults, jobs
+from segue.service.analysing import analyse_file, decoding_into
 from segue.service.conform import work
 from segue.service.conform.comparison import draw_comparison
-from segue.service.jobs import Job, Report, makers_with
+from segue.service.jobs import Job, Report
 from segue.service.previews import draw_frames, draw_preview
 from segue.service.sheet import draw_sheet
 from segue.service.studies import Study
@@ -69,7 +61,7 @@ def serve(connection: Connection, models: Path, cores: int) -> None:
             connection.send(("error", error))
         except Exception as error:
             logging.exception("%s failed", type(job).__name__)
-            connection.send(("fault", jobs.unforeseen(error, "The daemon's log")))
+            connection.send(("fault", faults.unforeseen(error, "The daemon's log")))
 
 
 def release_gpu() -> None:
@@ -96,20 +88,13 @@ def perform(job: Job[Any], models: Path, cores: int, report: Report) -> Any:
         case jobs.Identify(path):
             return _identify(path, report)
         case jobs.Analyse():
-            if _networks(models).device.name == "cuda":
-                # Whatever goes wrong may be the card's decoder's doing.
-                with contextlib.suppress(MediaError):
-                    if not (info := _analyse(job, models, cores, Haste.CUDA, report)).defect:
-                        return info
-            info = _analyse(job, models, cores, Haste.CPU, report)
-            # A drive that drops out for a moment reads like a damaged file, and must not be remembered as one.
-            return _analyse(job, models, cores, Haste.CPU, report) if info.defect else info
+            return analyse_file(job, models, _networks(models), cores, report)
         case jobs.ReadHeader(path):
             return work.read_header(path)
         case jobs.NameMaker(method):
             return work.method_named(method).maker
         case jobs.Scan():
-            with _decoding_into(job.scan):
+            with decoding_into(job.scan):
                 return work.scan(job, _networks(models), report)
         case jobs.Trace(method, scan, info, sources, cache):
             return work.method_named(method).trace(scan, info, sources, cache, report)
@@ -165,44 +150,6 @@ def _identify(path: Path, report: Report) -> str:
         return content_id(path, report)
     except OSError as error:
         raise unreadable(error) from error
-
-
-def _analyse(job: jobs.Analyse, models: Path, cores: int, haste: Haste, report: Report) -> MediaInfo:
-    # torch takes seconds to load, and a run that finds nothing new should not wait for it.
-    from segue.analysis.pipeline import analyse
-    from segue.analysis.sound import sound_rows
-    from segue.analysis.survey import choose_grade
-    from segue.service.describing import people_finder
-
-    path, networks, find_people = job.path, _networks(models), people_finder(job.people, models)
-    frames_done = 0
-    with _decoding_into(job.arrays):
-        with (
-            Video(path, haste) as video,
-            ArrayWriter(job.arrays) as writer,
-            contextlib.closing(
-                analyse(video, grade := choose_grade(path, video, job.lut), networks, cores, find_people)
-            ) as made,
-        ):
-            for rows_by_name in itertools.chain(made, sound_rows(path, video.origin)):
-                for name, rows in rows_by_name.items():
-                    writer.append(name, rows)
-                frames_done += len(rows_by_name.get("marks", ()))
-                report(min(frames_done / video.declared_frames, 1))
-            info = video.info()
-        if job.media_id:
-            Label(job.media_id, info, makers_with(grade.lut, job.people)).attach(job.arrays)
-    return info
-
-
-@contextlib.contextmanager
-def _decoding_into(arrays: Path) -> Iterator[None]:
-    try:
-        yield
-    except av.FFmpegError as error:
-        raise jobs.unconvertible(error.strerror) from error
-    except OSError as error:
-        raise jobs.unwritable(arrays, error) from error
 
 
 @functools.cache

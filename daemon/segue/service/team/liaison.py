@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
 from segue.errors import MediaError, PassingError, SegueError, WrongCallError, unreadable
-from segue.service import jobs
+from segue.service import faults, jobs
 from segue.service.team import farmhand
 from segue.service.team.farm import FarmOut, Muster
 from segue.service.team.likeness import Likeness
@@ -128,7 +128,7 @@ class _Liaison:
             recipes = recipes_for(job.lut, job.people)
             return (await asyncio.to_thread(vet, job.arrays, job.media_id, recipes, lambda _: None)).info
         except OSError as error:
-            raise jobs.unwritable(job.arrays, error) from error
+            raise faults.unwritable(job.arrays, error) from error
         except UnsoundError as error:
             raise PassingError(f"failed: the cluster's analysis was refused, because {error}. Try again") from None
 
@@ -161,7 +161,7 @@ class _Liaison:
                     return await self._outcome(future, key, hear)
             if starts > 1:
                 break
-        raise jobs.crashed()
+        raise faults.crashed()
 
     async def _outcome(self, future: Any, key: str, hear: _Listener) -> Any:
         from distributed import KilledWorker
@@ -175,7 +175,7 @@ class _Liaison:
         except (KilledWorker, SegueError):
             raise
         except Exception as error:
-            raise jobs.unforeseen(error, "The Dask worker's log") from None
+            raise faults.unforeseen(error, "The Dask worker's log") from None
         finally:
             del self._listeners[key]
             future.release()
