@@ -13,6 +13,7 @@ from segue.errors import TimelineError
 from segue.matching.clip import Clip, Point, Side
 from segue.matching.match import Query
 from segue.matching.settle import settle
+from segue.media.info import MediaInfo
 from segue.service.engine import Engine
 from segue.service.indexing.outcome import OnProgress
 from segue.service.jobs import Analyse, SignStill
@@ -71,14 +72,19 @@ async def source_clip(engine: Engine, event: Event, on_progress: OnProgress) -> 
     raise UnreadableSourceError(f"Segue cannot read {event.name}, so make a proxy of it and try again.")
 
 
-def by_figures(spot: Spot, clip: Clip) -> Subject:
-    event, info = spot.event, clip.media.info
-    frame = event.frame_at(spot.seconds, info)
-    slack = _FRAMES_OF_SLACK + event.source.reach * info.clock.rate
+def frame_in_file(spot: Spot, info: MediaInfo, reach_seconds: Fraction = Fraction(0)) -> int:
+    """By the host's figures. One that lies a little past either end of the file is taken for that end."""
+    frame = spot.event.frame_at(spot.seconds, info)
+    slack = _FRAMES_OF_SLACK + reach_seconds * info.clock.rate
     if not -slack <= frame < info.frames + slack:
         raise TimelineError("The clip runs outside its file, so check that it is linked to the right one.")
-    is_approximate = not info.is_still and (bool(event.source.reach) or event.source.counts_other_frames(info))
-    return Subject(spot, Point(clip, min(max(frame, 0), info.frames - 1)), is_approximate)
+    return min(max(frame, 0), info.frames - 1)
+
+
+def by_figures(spot: Spot, clip: Clip) -> Subject:
+    source, info = spot.event.source, clip.media.info
+    is_approximate = not info.is_still and (bool(source.reach) or source.counts_other_frames(info))
+    return Subject(spot, Point(clip, frame_in_file(spot, info, source.reach)), is_approximate)
 
 
 async def by_still(engine: Engine, spot: Spot, clip: Clip | None, still: Path, on_progress: OnProgress) -> Subject:

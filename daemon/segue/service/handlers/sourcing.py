@@ -21,6 +21,7 @@ from segue.service.layers import Layers, Spot
 from segue.service.project import Project
 from segue.service.results import Results, with_coverage
 from segue.service.scopes import coverage_of
+from segue.service.subject import frame_in_file
 from segue.sources.references import Reference
 from segue.timeline.events import Event, Nature, layers_at
 from segue.timeline.marking import last_frame_time
@@ -28,7 +29,6 @@ from segue.v1 import segue_pb2 as api
 
 _REMEMBERED = 64
 _SECONDS_EACH_WAY = 5
-_FRAMES_OF_SLACK = 2
 
 
 class Sourcing:
@@ -108,9 +108,7 @@ class Sourcing:
 def _frames_around(spot: Spot, timeline: OpenTimeline, info: MediaInfo) -> tuple[int, range]:
     """The file's frame under the playhead, and those near it that the clip shows. A freeze has all that are near."""
     clip, reach = spot.event, info.clock.frames_in(_SECONDS_EACH_WAY)
-    if not -_FRAMES_OF_SLACK <= (frame := clip.frame_at(spot.seconds, info)) < info.frames + _FRAMES_OF_SLACK:
-        raise TimelineError("The clip runs outside its file, so check that it is linked to the right one.")
-    frame = min(max(frame, 0), info.frames - 1)
+    frame = frame_in_file(spot, info)
     ends = [frame, *(clip.frame_at(at, info) for at in (clip.start, last_frame_time(clip, timeline.rate)))]
     first, last = (min(ends), max(ends)) if clip.source.speed else (0, info.frames)
     return frame, range(max(frame - reach, first, 0), min(frame + reach, last, info.frames - 1) + 1)
