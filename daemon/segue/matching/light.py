@@ -1,5 +1,7 @@
 """Light: where the light and the colour sit in the frame, whatever the exposure."""
 
+import math
+
 import numpy as np
 
 from segue.arrays import Array, Floats
@@ -62,9 +64,9 @@ class Light(StillKind):
     def chart(self, details: Array) -> Chart:
         chart, weights = Chart(len(details)), _weights(overlap(details["window"], _MIDDLE))
         pattern, cast = _pattern(details["colours"], weights)
-        contrast, box = _contrast(pattern, weights), _MIDDLE / np.array([COLUMNS / ROWS, 1] * 2, np.float32) + 0.5
+        contrast, box = _contrast(pattern, weights), (_MIDDLE / ([COLUMNS / ROWS, 1] * 2) + 0.5).astype(np.float32)
         blocks = resampled(pattern * np.sqrt(weights), box, _BLOCKS).reshape(len(details), -1)
-        blocks *= np.sqrt(_area(box) * ROWS * COLUMNS / np.prod(_BLOCKS)) / contrast[:, None]
+        blocks *= (np.sqrt(_area(box) * ROWS * COLUMNS / math.prod(_BLOCKS)) / contrast)[:, None]
         chart.squared(blocks)
         chart.own(1 - np.vecdot(blocks, blocks))  # finer patterns seldom agree
         chart.squared(cast[:, 1:] / 40)

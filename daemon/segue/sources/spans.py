@@ -19,7 +19,6 @@ class Source:
     media_id: str
     info: MediaInfo
     arrays: Path
-    file_bytes: int = 0
 
 
 @dataclass(frozen=True)

@@ -154,12 +154,9 @@ class Tracer:
                 record.check()
 
     def _sources(self, video: Video, scope: Scope, results: Results, sought: str) -> list[Source]:
-        def file_bytes(media_id: str) -> int:
-            return max((place.stamp.size for place in self._library.places.of(media_id)), default=0)
-
         references = self._engine.references
         return [
-            Source(clip.media.id, clip.media.info, self._library.array_file(clip.media.id), file_bytes(clip.media.id))
+            Source(clip.media.id, clip.media.info, self._library.array_file(clip.media.id))
             for clip in self._engine.corpus.clips(scope.media)
             if clip.media.id not in video.own_media and video.id not in references.ids_of(clip.media.id)
             if clip.media.id == sought or results.is_listable(clip)
