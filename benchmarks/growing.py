@@ -11,7 +11,7 @@ from numpy.random import Generator
 from segue.analysis.palettes import palette_of
 from segue.analysis.record import MAKERS, pack_flow, sample_step, unpack_flow
 from segue.analysis.sound import BANDS, ROWS_PER_SECOND
-from segue.arrays import Array, unit_rows
+from segue.arrays import Array, Floats, unit_rows
 from segue.library.arrayfile import ArrayWriter
 from segue.library.catalogue import Library, Media
 from segue.library.places import Place
@@ -60,9 +60,11 @@ def real_shots(library: Library, rows_a_second: dict[str, int] = ROWS_A_SECOND) 
     return shots
 
 
-def disguised(shot: Shot, other: Shot, random: Generator) -> Shot:
-    """Reframed, regraded, retimed and retuned, and with something of the other's subject."""
-    zoom, shifts = random.uniform(0.85, 1.25), random.uniform(-1, 1, 2) * (0.15, 0.06)
+def disguised(shot: Shot, subject: Array, random: Generator, strength: float = 1) -> Shot:
+    """Reframed, regraded, retimed and retuned, and with something of that embedding's subject."""
+
+    def wobble(*reaches: float) -> Floats:
+        return (strength * random.uniform(-1, 1, len(reaches)) * reaches).astype(np.float32)
 
     def reframed(maps: Array) -> Array:
         across, down = (
@@ -71,26 +73,33 @@ def disguised(shot: Shot, other: Shot, random: Generator) -> Shot:
         )
         return maps[:, down][:, :, across]
 
-    points, pace = shot["points"].copy(), random.uniform(0.6, 1.4, 2) * random.choice((-1, 1), 2)
+    zoom, shifts, points = 1 + wobble(0.2), wobble(0.15, 0.06), shot["points"].copy()
     points[..., :2] = (points[..., :2] - 0.5) * zoom + 0.5 + shifts
-    lab = (reframed(shot["colours"]) - _NEUTRAL) * random.uniform(0.7, 1.3, 3) + _NEUTRAL + random.normal(0, (12, 5, 5))
+    pace = (1 + wobble(0.4, 0.4)) * np.sign(0.25 * (strength < 1) + wobble(1, 1))
+    lab = (reframed(shot["colours"]) - _NEUTRAL) * (1 + wobble(0.3, 0.3, 0.3)) + _NEUTRAL + wobble(20, 9, 9)
     colours = lab.clip(0, 255).astype(np.uint8)
-    embeddings = shot["embeddings"] + 0.8 * other["embeddings"][0] + 0.8 * unit_rows(random.normal(size=384))
+    sound = np.roll(shot["sound"], wobble(7).astype(int), axis=1) * (1 + wobble(0.08))
+    embeddings = shot["embeddings"] + 0.8 * strength**0.5 * (subject + unit_rows(random.normal(size=len(subject))))
     return shot | {
         **{name: reframed(shot[name]) for name in ("people", "heads", "objects")},
         "points": points,
         "colours": colours,
-        "palettes": np.array(list(map(palette_of, colours))),
-        "flow": pack_flow(unpack_flow(reframed(shot["flow"])) * pace.astype(np.float32)),
+        "palettes": np.tile(palette_of(colours[0]), (len(colours), 1)),
+        "flow": pack_flow(unpack_flow(reframed(shot["flow"])) * pace),
         "cameras": (shot["cameras"] * pace).astype(np.float16),
-        "sound": (np.roll(shot["sound"], random.integers(-6, 7), axis=1) * random.uniform(0.9, 1.05)).astype(np.uint8),
+        "sound": sound.round().astype(np.uint8),
         "embeddings": unit_rows(embeddings).astype(np.float16),
     }
 
 
 def shuffled(shots: list[Shot], seconds: int, random: Generator) -> list[Shot]:
-    picks = random.integers(len(shots), size=(seconds // SHOT_SECONDS, 2))
-    return [disguised(shots[one], shots[other], random) for one, other in picks]
+    """Set-ups, each in three takes on average."""
+    film: list[Shot] = []
+    while len(film) < seconds // SHOT_SECONDS:
+        shot, other = (shots[pick] for pick in random.integers(len(shots), size=2))
+        film.append(first := disguised(shot, other["embeddings"][0], random))
+        film += [disguised(first, first["embeddings"][0], random, 0.15) for _ in range(random.geometric(1 / 3) - 1)]
+    return film[: seconds // SHOT_SECONDS]
 
 
 def write_film(film: list[Shot], number: int, arrays: Path) -> Media:

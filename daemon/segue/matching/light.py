@@ -11,17 +11,18 @@ from segue.matching.kind import Cues, Parts, at_least, nearness, ratio
 from segue.matching.still import StillKind
 
 CANVAS = ROWS, COLUMNS = 10, 24
-_NEUTRAL = np.array([0, 128, 128], np.float32)[:, None, None]
+_NEUTRAL = np.array([0, 128, 128], np.float32)
 # Most pictures have the middle 16:9 in common.
 _BLOCKS, _MIDDLE = (5, 9), np.array([[-0.9, -0.5, 0.9, 0.5]], np.float32)
 # Stored lightness runs to 255 and not 100, so colour is scaled as much.
-_SCALES = np.array([1, 2.55, 2.55], np.float32)[:, None, None]
+_SCALES = np.array([1, 2.55, 2.55], np.float32)
 # Root mean squares of a pattern.
 _FLAT, _STRIKING = 6, 35
 # Nearly every exterior is brighter at the top, so that says little.
 _SKY_DISCOUNT = 0.3
 _ENOUGH_SHARED = 0.75
 _HEIGHTS = np.linspace(-1, 1, ROWS, dtype=np.float32)[:, None]
+_CELL_HEIGHTS = _HEIGHTS.repeat(COLUMNS)
 _HUES = ("red", "amber", "yellow-green", "green", "teal", "blue", "violet", "magenta")
 
 
@@ -40,16 +41,15 @@ class Light(StillKind):
         lab = placed.rows("colours").transpose(0, 3, 1, 2)
         painted = placed.painted(np.hstack([lab, np.ones_like(lab[:, :1])]), CANVAS)
         colours = painted[:, :3] / np.maximum(painted[:, 3:], 1e-6)
-        weights = _weights(placed.windows)
-        pattern, _ = _pattern(colours, weights)
-        return self.cues_where(_contrast(pattern, weights) >= _FLAT, colours=colours.round(), window=placed.windows)
+        is_uneven = _Pattern(colours, _weights(placed.windows)).contrast >= _FLAT
+        return self.cues_where(is_uneven, colours=colours.round(), window=placed.windows)
 
     def parts(self, query: Array, others: Array) -> Parts:
         shared = overlap(query["window"], others["window"])
         weights = _weights(shared)
-        (first, first_cast), (second, second_cast) = (_pattern(one["colours"], weights) for one in (query, others))
-        contrasts = _contrast(first, weights), _contrast(second, weights)
-        agreement = _mean(first * second, weights).sum(axis=(1, 2, 3)) / (contrasts[0] * contrasts[1])
+        first, second = (_Pattern(one["colours"], weights) for one in (query, others))
+        first_cast, second_cast, contrasts = first.cast, second.cast, (first.contrast, second.contrast)
+        agreement = first.product(second) / (first.contrast * second.contrast)
         apart, *tints = (
             np.linalg.norm(one[:, 1:], axis=1) for one in (first_cast - second_cast, first_cast, second_cast)
         )
@@ -63,9 +63,13 @@ class Light(StillKind):
 
     def chart(self, details: Array) -> Chart:
         chart, weights = Chart(len(details)), _weights(overlap(details["window"], _MIDDLE))
-        pattern, cast = _pattern(details["colours"], weights)
-        contrast, box = _contrast(pattern, weights), (_MIDDLE / ([COLUMNS / ROWS, 1] * 2) + 0.5).astype(np.float32)
-        blocks = resampled(pattern * np.sqrt(weights), box, _BLOCKS).reshape(len(details), -1)
+        pattern = _Pattern(details["colours"], weights)
+        contrast, cast, box = (
+            pattern.contrast,
+            pattern.cast,
+            (_MIDDLE / ([COLUMNS / ROWS, 1] * 2) + 0.5).astype(np.float32),
+        )
+        blocks = resampled(pattern.cells() * np.sqrt(weights), box, _BLOCKS).reshape(len(details), -1)
         blocks *= (np.sqrt(_area(box) * ROWS * COLUMNS / math.prod(_BLOCKS)) / contrast)[:, None]
         chart.squared(blocks)
         chart.own(1 - np.vecdot(blocks, blocks))  # finer patterns seldom agree
@@ -76,15 +80,15 @@ class Light(StillKind):
 
     def why(self, outgoing: Array, incoming: Array) -> str:
         weights = _weights(overlap(outgoing["window"], incoming["window"]))
-        pattern, cast = _pattern(outgoing["colours"] / 2 + incoming["colours"] / 2, weights)
-        glow = (pattern.clip(0) ** 3 * weights)[0, 0] + 1e-12
+        pattern = _Pattern(outgoing["colours"] / 2 + incoming["colours"] / 2, weights)
+        glow = (pattern.cells().clip(0) ** 3 * weights)[0, 0] + 1e-12
         down = glow.sum(axis=1) @ _HEIGHTS[:, 0] / glow.sum()
         across = glow.sum(axis=0) @ np.linspace(-1, 1, COLUMNS) * COLUMNS / ROWS / glow.sum()
         sides = [
             ways[int(at > 0)] for at, ways in ((down, ("top", "bottom")), (across, ("left", "right"))) if abs(at) > 0.3
         ]
         parts = {name: part[0] for name, part in self.parts(outgoing, incoming).items()}
-        green_to_red, blue_to_yellow = cast[0, 1:]
+        green_to_red, blue_to_yellow = pattern.cast[0, 1:]
         hue = _HUES[int(np.arctan2(blue_to_yellow, green_to_red) // (np.pi / 4)) % 8]
         tint = f"both {hue}" if np.hypot(green_to_red, blue_to_yellow) > 16 else "colours alike"
         return (
@@ -98,21 +102,29 @@ def _weights(windows: Floats) -> Floats:
     return cells / np.maximum(cells.sum(axis=(2, 3), keepdims=True), 1e-6)
 
 
-def _mean(cells: Floats, weights: Floats) -> Floats:
-    cells = np.broadcast_to(cells, (*cells.shape[:-2], *CANVAS))
-    return np.einsum("...rc,...rc->...", cells, weights)[..., None, None]
+class _Pattern:
+    """How each cell departs from the picture's overall cast. Scoring needs only sums, and not the `cells`."""
 
+    def __init__(self, colours: Array, weights: Floats) -> None:
+        self._levels = colours.reshape(len(colours), 3, -1).astype(np.float32)
+        self._weights = weights.reshape(len(weights), 1, -1)
+        self._heights = _CELL_HEIGHTS - (self._weights @ _CELL_HEIGHTS)[..., None]
+        self._weighted = self._levels * self._weights
+        self._spread = np.vecdot(self._weights * self._heights, self._heights) + np.float32(1e-6)
+        self._means = np.vecdot(self._levels, self._weights)
+        self._slopes = np.vecdot(self._weighted, self._heights) / self._spread
+        self.cast = (self._means - _NEUTRAL) * _SCALES
+        self.contrast = np.sqrt(self.product(self).clip(0) + 1e-3)
 
-def _pattern(colours: Array, weights: Floats) -> tuple[Floats, Floats]:
-    """How each cell departs from the picture's overall cast, and that cast."""
-    lab = (colours - _NEUTRAL) * _SCALES
-    cast, heights = _mean(lab, weights), _HEIGHTS - _mean(_HEIGHTS, weights)
-    slope = _mean(lab, heights * weights) / (_mean(heights**2, weights) + 1e-6)
-    return lab - (cast + _SKY_DISCOUNT * slope * heights), cast[..., 0, 0]
+    def product(self, other: "_Pattern") -> Floats:
+        """The mean over the cells. Both have the same weights."""
+        products = np.vecdot(self._weighted, other._levels) - self._means * other._means
+        products -= (1 - (1 - _SKY_DISCOUNT) ** 2) * self._slopes * other._slopes * self._spread
+        return products @ _SCALES**2
 
-
-def _contrast(pattern: Floats, weights: Floats) -> Floats:
-    return np.sqrt(_mean(pattern**2, weights).sum(axis=(1, 2, 3)) + 1e-3)
+    def cells(self) -> Floats:
+        ground = self._means[..., None] + _SKY_DISCOUNT * self._slopes[..., None] * self._heights
+        return ((self._levels - ground) * _SCALES[:, None]).reshape(-1, 3, *CANVAS)
 
 
 def _area(boxes: Floats) -> Floats:
