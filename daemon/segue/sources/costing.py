@@ -37,7 +37,8 @@ class Movement(NamedTuple):
 class Costing:
     """Every sum comes from a few matrices of products, made once for the source frames near `lines`."""
 
-    def __init__(self, comparison: Comparison, core: Integers, seen: Seen, lines: Lines) -> None:
+    def __init__(self, comparison: Comparison, core: Integers, seen: Seen, lines: Lines, strangers: Floats) -> None:
+        """`strangers` are other pictures, of which the ends of a dissolve may have left a little in the frames."""
         self._core, self._normal_step, self._mask = core, comparison.normal_step, seen.masks.all(axis=0)
         self._source_frames = np.unique(np.unique(lines.at(core))[:, None] + (-1, 0, 1))
         ours, spreads = self._levelled(seen.cells)
@@ -47,6 +48,9 @@ class Costing:
         shifts *= level / spreads
         shifts -= shifts.mean(axis=2, keepdims=True) + ours * (shifts * ours).mean(axis=2, keepdims=True)
         mean = self._ours.mean(axis=0)
+        if len(strangers):
+            mixed = np.linalg.qr(np.vstack([self._levelled(strangers)[0], mean]).T)[0]
+            self._ours, self._theirs = (one - (one - mean) @ mixed @ mixed.T for one in (self._ours, self._theirs))
         ours, theirs = self._ours - mean, self._theirs - mean
         # What flickers where the source never does is a burn-in.
         weights = np.sqrt(np.minimum((4 * theirs.var(axis=0) + 8 * NOISE) / (ours.var(axis=0) + 1e-6), 1))

@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segue.analysis.geometry import Region
 from segue.sources.panes import part_of
 from segue.sources.ramps import Ramp, fit_ramp
 from segue.sources.trace import Trace
+
+_UNLIKE, _MIXED_MISFIT = 0.8, 0.2
+_WHERE_TITLES_ARE, _TITLE_SHARE, _TITLE_LEVELS = Region(0.25, 0.35, 0.75, 0.65), 0.1, 60
 
 
 class Kind(Enum):
@@ -24,8 +28,8 @@ class End(NamedTuple):
     is_sure: bool = True
 
 
-def end_of(trace: Trace, way: int) -> End:
-    """Its tail for +1, and its head for -1, going by its own source alone."""
+def end_of(trace: Trace, way: int, is_met: bool = False) -> End:
+    """Its tail for +1, and its head for -1, going by its own source and by whether another trace meets it there."""
     edge, frames = (trace.extent.stop, trace.extent) if way > 0 else (trace.extent.start, trace.extent[::-1])
     if frames[-1] + way not in trace.comparison.scan.frames:
         return End(edge, Kind.CUT, _keeps_to_its_line(trace, frames[-1]))
@@ -36,10 +40,13 @@ def end_of(trace: Trace, way: int) -> End:
     is_dropped = across.gain[0] > 0.6 and (is_sudden or across.gain[0] - across.gain[1] > 0.55)
     jump = _jump(trace, frames[-1], way)
     if is_dropped or (jump > 8 and outside > 0.9):
-        return End(edge, Kind.CUT, _keeps_to_its_line(trace, frames[-1]) and jump > 1.25)
+        # With nothing known beyond it, a picture that still resembles the source may be the same shot.
+        is_plain = (is_met or outside > _UNLIKE) and across.misfit[0] < 4 * trace.verdict.misfit + _MIXED_MISFIT
+        return End(edge, Kind.CUT, is_plain and _keeps_to_its_line(trace, frames[-1]) and jump > 1.25)
     if not (ramp := fit_ramp(trace, None) if way > 0 else fit_ramp(None, trace)):
         return End(edge, Kind.UNCLEAR, is_sure=False)
-    if _leaves_nothing(trace, ramp.stop - 1 if way > 0 else ramp.start + 1):
+    gone = ramp.stop if way > 0 else ramp.start
+    if _leaves_nothing(trace, gone - way) and not _shows_a_title(trace, gone):
         bottom = _bottom_of_dip(trace, ramp, way)
         return End(bottom, Kind.DIP, abs(bottom - edge) <= 3 and _is_plain(trace, bottom - (way < 0)))
     return End(ramp.middle, Kind.DISSOLVE, is_sure=False)  # it takes both sources to find its middle
@@ -73,6 +80,17 @@ def _is_plain(trace: Trace, frame: int) -> bool:
     """Or as nearly as the first frame of a fade is. A dissolve to a dark shot is much like a dip."""
     outside, inside = trace.likeness(np.array([frame, trace.middle])).contrast
     return bool(outside < 0.3 + 0.25 * inside)
+
+
+def _shows_a_title(trace: Trace, frame: int) -> bool:
+    """Lettering in the middle, which is hidden from comparisons as a burn-in is."""
+    scan = trace.comparison.scan
+    frames = np.array([frame]).clip(scan.frames.start, scan.frames.stop - 1)
+    hidden, luma = (
+        part_of(part_of(one[0], trace.placement.pane), _WHERE_TITLES_ARE)
+        for one in (scan.hidden(frames), scan.lumas(frames))
+    )
+    return bool(hidden.mean() > _TITLE_SHARE and np.ptp(luma) > _TITLE_LEVELS)
 
 
 def _leaves_nothing(trace: Trace, frame: int) -> bool:

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.arrays import Array, Integers
+from segue.arrays import Array, Floats, Integers, unit_rows
 from segue.sources.comparison import Comparison, Seen
 from segue.sources.costing import Costing, Movement
 from segue.sources.lines import Line, Lines, improbability, is_likely, lines_near, rough_lines
+from segue.sources.registration import edges
 
 _ROUGH_FRAMES, _BLOCK_FRAMES = 10, 2048
 _LEAST_CELLS = 24
+_BRIEF_CORE, _STRANGERS_FRAMES, _MOST_LIKENESS_OF_A_STRANGER = 20, 3, 0.5
 
 
 class Fit(NamedTuple):
@@ -34,7 +36,7 @@ def fit_line(
     lines = lines.within(core, comparison.source_length)
     if not len(lines.steps):
         return None
-    costing = Costing(comparison, core, seen, lines)
+    costing = Costing(comparison, core, seen, lines, _strangers(comparison, core, extent))
     costs = costing.costs(lines)
     # A line at a likely speed may have lost only for want of the right phase.
     leaders = [lines.one(one.argmin()) for one in (costs, costs + 100 * ~is_likely(lines.steps, step))]
@@ -50,11 +52,20 @@ def fit_line(
     return Fit(line, float(costs[best]), rival, float(rivals.min() - costs[best])), costing.movement(line)
 
 
-def misfit_of(comparison: Comparison, core: Integers, line: Line) -> float:
+def misfit_of(comparison: Comparison, core: Integers, extent: range, line: Line) -> float:
     """Its cost as a `Fit` would give it, had it been expected."""
     lines = Lines(line.frame, np.array([line.position]), np.array([line.step]))
-    cost = Costing(comparison, core, comparison.seen(core), lines).costs(lines)
+    cost = Costing(comparison, core, comparison.seen(core), lines, _strangers(comparison, core, extent)).costs(lines)
     return float((cost - improbability(lines.steps, comparison.normal_step))[0])
+
+
+def _strangers(comparison: Comparison, core: Integers, extent: range) -> Floats:
+    """The pictures on either side of a brief shot, unless they are of its own set-up."""
+    scanned = comparison.scan.frames
+    sides = [extent.start - _STRANGERS_FRAMES, extent.stop - 1 + _STRANGERS_FRAMES] * (len(core) <= _BRIEF_CORE)
+    cells, masks = comparison.seen(np.array([core[len(core) // 2], *(one for one in sides if one in scanned)]))
+    own, *others = unit_rows(edges(cells) * edges(masks))
+    return cells[1:][[np.square(own @ other) < _MOST_LIKENESS_OF_A_STRANGER for other in others]]
 
 
 def _rough(comparison: Comparison, core: Integers, seen: Seen, within: range) -> list[Line]:

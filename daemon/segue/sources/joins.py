@@ -9,6 +9,8 @@ from segue.sources.ends import End, Kind, end_of
 from segue.sources.ramps import LONGEST_BLEND_SECONDS, fit_ramp
 from segue.sources.trace import Trace
 
+_LEAST_HIDDEN_SHOT = 5
+
 
 class Join(NamedTuple):
     outgoing: End
@@ -17,7 +19,8 @@ class Join(NamedTuple):
 
 
 def join(outgoing: Trace, incoming: Trace) -> Join:
-    leaving, coming = end_of(outgoing, +1), end_of(incoming, -1)
+    do_meet = incoming.extent.start <= outgoing.extent.stop + 1
+    leaving, coming = end_of(outgoing, +1, do_meet), end_of(incoming, -1, do_meet)
     if _carries_on(outgoing, incoming):
         leaving, coming = leaving._replace(is_sure=False), coming._replace(is_sure=False)
     kinds, between = {leaving.kind, coming.kind}, np.arange(leaving.frame, coming.frame)
@@ -26,6 +29,8 @@ def join(outgoing: Trace, incoming: Trace) -> Join:
         LONGEST_BLEND_SECONDS
     )
     if Kind.CUT not in kinds and not is_dip and is_near and (both := fit_ramp(outgoing, incoming)):
+        if kinds == {Kind.DISSOLVE} and len(between) > max(_LEAST_HIDDEN_SHOT, (both.stop - both.start) / 3):
+            return Join(leaving, coming)  # each is a dissolve with a brief shot between them
         middle = End(both.middle, Kind.DISSOLVE, both.is_sure)
         return Join(middle, middle, both.stop - both.start - 1)
     is_settled = leaving.frame == coming.frame or (kinds <= {Kind.CUT, Kind.DIP} and len(between) > 0)
@@ -34,7 +39,8 @@ def join(outgoing: Trace, incoming: Trace) -> Join:
     if Kind.CUT in kinds and not kinds <= {Kind.CUT, Kind.DIP}:
         cut = leaving if leaving.kind is Kind.CUT else coming
         return Join(cut, cut)
-    meeting = End(_crossover(outgoing, incoming, leaving, coming), Kind.UNCLEAR, kinds == {Kind.CUT})
+    is_sure = kinds == {Kind.CUT} and not _carries_on(outgoing, incoming)
+    meeting = End(_crossover(outgoing, incoming, leaving, coming), Kind.UNCLEAR, is_sure)
     return Join(meeting, meeting)
 
 

@@ -12,6 +12,8 @@ _OTHER_SPEEDS = np.array([0.55, 0.67, 0.9, 1.1, 1.37, 1.62, 1.75, 1.87])
 _SLOWEST, _FASTEST = 0.2, 4.2
 # What a line must gain, in log misfit, before it is believed over one at normal speed.
 _FRAME_FOR_FRAME, _ROUND, _UNROUND, _REVERSE = 0.02, 0.08, 0.14, 0.03
+# Where noise hides a small movement, the slowest line fits best. Editors seldom go under half speed or over double.
+_USUAL_SPEEDS, _UNUSUAL = (0.45, 2.1), 0.12
 
 
 class Line(NamedTuple):
@@ -46,15 +48,21 @@ class Lines(NamedTuple):
 
 def improbability(steps: Floats, normal_step: float) -> Floats:
     speeds = np.abs(steps) / normal_step
-    is_round = (np.abs(speeds[:, None] - _ROUND_SPEEDS) < 1e-6).any(axis=1) | (speeds == 0)
-    is_possible = (speeds > _SLOWEST) & (speeds < _FASTEST)
-    kinds = [np.abs(speeds - 1) < 1e-6, np.abs(steps) == 1, is_round, is_possible]
-    return np.select(kinds, [0, _FRAME_FOR_FRAME, _ROUND, _UNROUND], np.inf) + _REVERSE * (steps < 0)
+    is_unusual = (speeds > 0) & (np.abs(steps) != 1) & (speeds != speeds.clip(*_USUAL_SPEEDS))
+    return _oddness(steps, normal_step) + _REVERSE * (steps < 0) + _UNUSUAL * is_unusual
 
 
 def is_likely(steps: Floats, normal_step: float) -> Flags:
     """Normal speed, frame for frame, a freeze or a round speed."""
-    return improbability(np.abs(steps), normal_step) < _UNROUND
+    return _oddness(steps, normal_step) < _UNROUND
+
+
+def _oddness(steps: Floats, normal_step: float) -> Floats:
+    speeds = np.abs(steps) / normal_step
+    is_round = (np.abs(speeds[:, None] - _ROUND_SPEEDS) < 1e-6).any(axis=1) | (speeds == 0)
+    is_possible = (speeds > _SLOWEST) & (speeds < _FASTEST)
+    kinds = [np.abs(speeds - 1) < 1e-6, np.abs(steps) == 1, is_round, is_possible]
+    return np.select(kinds, [0, _FRAME_FOR_FRAME, _ROUND, _UNROUND], np.inf)
 
 
 def rough_lines(costs: Floats, frames: Integers, first: int, normal_step: float, count: int) -> list[Line]:

@@ -29,6 +29,6 @@ def merged(first: Trace, second: Trace) -> Trace | None:
         return None
     for part in (longer, shorter):
         is_same = np.abs(whole.line.at(part.core) - part.line.at(part.core)).max() <= 1
-        if not is_same and misfit_of(part.comparison, part.core, whole.line) > part.fit.cost + 0.1:
+        if not is_same and misfit_of(part.comparison, part.core, part.extent, whole.line) > part.fit.cost + 0.1:
             return None
     return whole if whole.verdict.is_copy else None

@@ -11,6 +11,7 @@ from segue.sources.claims import Finding
 from segue.sources.ends import End, end_of
 from segue.sources.joins import Join, join
 from segue.sources.merging import merged
+from segue.sources.panes import area
 
 _MOST_AT_ONCE = 32
 
@@ -43,10 +44,17 @@ def _uncovered(findings: list[Finding]) -> Iterator[Finding]:
     """Without any that a far better fit has grown over since."""
     for place, finding in enumerate(findings):
         own, near = finding.trace, findings[max(place - _MOST_AT_ONCE, 0) : place + _MOST_AT_ONCE]
-        beside = (one.trace for one in near if one.is_in(finding.pane))
-        better = [one for one in beside if 2 * one.verdict.misfit < own.verdict.misfit]
+        better = [one.trace for one in near if one.is_in(finding.pane) and _outdoes(one, finding)]
         if np.mean([any(frame in one.extent for one in better) for frame in own.core.tolist()]) < 0.8:
             yield finding
+
+
+def _outdoes(one: Finding, other: Finding) -> bool:
+    """A corner of a picture fits more closely than the whole, and says less."""
+    growth = area(one.trace.placement.shown()) / area(other.trace.placement.shown())
+    if one.trace.media_id == other.trace.media_id and not 1 / 2 < growth < 2:
+        return growth > 1
+    return 2 * one.trace.verdict.misfit < other.trace.verdict.misfit
 
 
 def _merged(findings: Iterable[Finding]) -> list[Finding]:
