@@ -15,13 +15,13 @@ import numpy as np
 
 from benchmarks.harness import print_row
 from benchmarks.searching import timing
-from benchmarks.searching.exhaustive import share_kept
+from benchmarks.searching.exhaustive import shares_kept
 from benchmarks.searching.libraries import MOST_HOURS_MADE, Grower, seed_shots
 from segue.cli.client import stop_daemon
 from segue.home import Home
 from segue.library.catalogue import Library
 from segue.matching.clip import Clip, Point
-from segue.matching.kinds import KINDS
+from segue.matching.kinds import CHOICES
 
 _MOST_TRIES = 2000
 
@@ -39,7 +39,7 @@ def main() -> None:
     parser.add_argument("--shots", type=Path, nargs="+", required=True)
     parser.add_argument("--hours", type=int, nargs="+", default=[1, 100, 1000])
     parser.add_argument("--recall", type=int, default=20, help="queries of each kind to score exhaustively")
-    parser.add_argument("--index", type=Path, help="a new film, to search while it is indexed")
+    parser.add_argument("--index", type=Path, help="a new film, to search 100 hours while it is indexed")
     options = parser.parse_args()
     home = Home(options.work.resolve(), Home.of_user().models)
     if not home.library.exists():
@@ -54,15 +54,12 @@ def main() -> None:
             points = list(random_points(grower.corpus.clips(paths)))
             feature = grower.feature() if hours == MOST_HOURS_MADE else None
             if hours <= MOST_HOURS_MADE and options.recall:
-                print_row("", *KINDS, is_heading=True)
-                shares = (
-                    share_kept(grower.library, grower.corpus, one, points, options.recall) for one in KINDS.values()
-                )
-                print_row("Recall keeps", *(f"{share:.1%}" for share in shares))
+                print_row("", *CHOICES, is_heading=True)
+                print_row("Recall keeps", *shares_kept(grower.library, grower.corpus, points, options.recall))
         del grower
         frames = [(paths[point.clip.media.id], point.frame) for point in points]
         try:
-            timing.time_finds(home, frames, options.index)
+            timing.time_finds(home, frames, feature, options.index if feature else None)
             if feature:
                 timing.time_the_rest(home, list(itertools.islice(zip(points, frames, strict=True), 500)), feature)
         finally:

@@ -17,7 +17,7 @@ from segue.matching.corpus import Corpus
 from segue.matching.cue_store import CueStore
 from segue.matching.cue_tables import TABLES
 from segue.matching.entry import Entry, entry_and_details
-from segue.service.indexing.stock import Stock
+from segue.service.indexing.stock import Grading, Stock, memo_of
 
 FEATURE_SHOTS = 2000
 FILMS_AN_HOUR = 30
@@ -66,15 +66,19 @@ class Grower:
             return
         with multiprocessing.get_context("spawn").Pool(initializer=_keep, initargs=[self._shots]) as pool:
             for (number, draft), (entry, details) in zip(jobs, pool.imap(_made, jobs), strict=True):
-                catalogue_film(self.library, entry.clip.media, draft, number)
-                self.corpus.enter(entry, details)
+                self._enter(entry, details, draft, number)
+
+    def _enter(self, entry: Entry, details: tuple[Array, ...], draft: Path, number: int) -> None:
+        memo = memo_of(draft, Grading(0, None))
+        catalogue_film(self.library, entry.clip.media, draft, number)
+        self.corpus.enter(entry, details, memo)
 
     def _repeat(self, store: CueStore, original: Media, number: int) -> None:
         """With the same details, but as other set-ups, and elsewhere in the index."""
         media, random = dataclasses.replace(original, id=film_id(number)), np.random.default_rng(number)
-        kept = store.kept(media=original, edition=self.corpus.clip(original.id).edition)
+        kept = store.kept(original)
         assert kept
-        stored, entry = kept
+        stored, entry, _ = kept
         moments, shots, cues = entry.moments.copy(), entry.shots.copy(), tuple(rows.copy() for rows in entry.cues)
         signs = random.choice(np.array((-1, 1), np.int8), 384)
         moments["embedding"] *= signs
@@ -87,8 +91,8 @@ class Grower:
         ]
         with self.library.draft() as draft:
             os.link(self.library.array_file(original.id), draft)
-            catalogue_film(self.library, media, draft, number)
-        self.corpus.enter(Entry(dataclasses.replace(entry.clip, media=media), moments, shots, cues), tuple(details))
+            repeated = Entry(dataclasses.replace(entry.clip, media=media), moments, shots, cues)
+            self._enter(repeated, tuple(details), draft, number)
 
 
 def _keep(shots: list[Shot]) -> None:

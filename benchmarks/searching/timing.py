@@ -12,7 +12,9 @@ import numpy as np
 import opentimelineio as otio
 import psutil
 
+from benchmarks.growing import FRAMES_A_SECOND, SHOT_SECONDS
 from benchmarks.harness import print_row, run_segue, seconds_for
+from benchmarks.searching.libraries import FEATURE_SHOTS
 from segue.cli.client import connect
 from segue.home import Home
 from segue.matching.clip import Point
@@ -22,12 +24,14 @@ from segue.v1 import segue_pb2 as api
 QUERIES = 100
 _SHELL_QUERIES, _PREVIEWS, _CLIP_FRAMES = 5, 10, 24
 
+_FEATURE_FRAMES = FEATURE_SHOTS * SHOT_SECONDS * FRAMES_A_SECOND
+
 Frame = tuple[Path, int]
 Ask = Callable[[Frame, str], bool]
 """Whether it found a match."""
 
 
-def time_finds(home: Home, frames: list[Frame], film: Path | None) -> None:
+def time_finds(home: Home, frames: list[Frame], feature: Path | None, film: Path | None) -> None:
     print(f"The first answer comes {seconds_for(run_segue, home, 'find', frames[0][0]):.1f} s after `segue find`.\n")
     client, endpoint = connect(home), home.endpoint()
     assert endpoint
@@ -56,6 +60,13 @@ def time_finds(home: Home, frames: list[Frame], film: Path | None) -> None:
 
     row("The gateway", over_http, QUERIES)
     row("`segue find`", from_the_shell, _SHELL_QUERIES)
+    if feature:
+        far = [
+            (feature, frame) for frame in np.random.default_rng(0).integers(_FEATURE_FRAMES, size=10 * QUERIES).tolist()
+        ]
+        print_row(
+            "gRPC, from a feature", *(_figures(_timed(over_grpc, one, far, QUERIES // 2).values()) for one in CHOICES)
+        )
     memory = psutil.Process(endpoint.pid).memory_info().rss
     if film:
         with ThreadPoolExecutor(1) as thread:

@@ -85,6 +85,10 @@ def parts(kind, outgoing, incoming):
     return {name: float(part[0]) for name, part in kind.parts(*details(kind, outgoing, incoming)).items()}
 
 
+def why(kind, outgoing, incoming):
+    return kind.why(outgoing, incoming, {name: float(part[0]) for name, part in kind.parts(outgoing, incoming).items()})
+
+
 def score(kind, outgoing, incoming):
     return float(product(kind.calibrated_parts(*details(kind, outgoing, incoming)))[0])
 
@@ -94,7 +98,7 @@ class Library:
         self.corpus, self.takes = Corpus(folder), {take.media.id: take for take in takes}
         restored, new = [], []
         for take in takes:
-            if kept := self.corpus.kept(take.media, take.edition):
+            if (kept := self.corpus.kept(take.media)) and kept.entry.clip.edition == take.edition:
                 restored.append(kept)
             else:
                 new.append(take)

@@ -9,7 +9,7 @@ from segue.analysis.geometry import Reframing
 from segue.matching.clip import Side
 from segue.matching.kinds import KINDS
 from segue.matching.match import GOOD_SCORE
-from tests.matching.made_up import ACROSS, DOWN, Take, details, figures, parts, score
+from tests.matching.made_up import ACROSS, DOWN, Take, details, figures, parts, score, why
 
 FRAMING, MOTION, ACTION, SHAPE, LIGHT, SUBJECT = (
     KINDS[name] for name in "framing motion action shape light subject".split()
@@ -65,7 +65,7 @@ def test_parts_are_shares_and_nothing_beats_a_frames_own_likeness(kind, first, s
     assume(all(map(len, both := details(kind, first, second))))
     assert all(0 <= part[0] <= 1 for part in kind.calibrated_parts(*both).values())
     assert score(kind, first, first) >= score(kind, first, second) - 0.02
-    assert kind.why(*both)
+    assert why(kind, *both)
 
 
 @given(picture_kinds, takes, takes)
@@ -82,12 +82,12 @@ def test_flopping_both_sides_changes_no_score(kind, first, second):
 def test_one_person_does_not_match_two_in_the_same_outline():
     one, two = Take(figures((10, 40, 5))), Take(figures((10, 20, 5), (30, 20, 5)))
     assert parts(FRAMING, one, two)["silhouettes"] == 1 and score(FRAMING, one, two) < GOOD_SCORE
-    assert FRAMING.why(*details(FRAMING, one, two)).startswith("one person to two people in medium shot, frame left")
+    assert why(FRAMING, *details(FRAMING, one, two)).startswith("one person to two people in medium shot, frame left")
 
 
 def test_a_face_matches_neither_a_back_nor_a_look_the_other_way():
     right, left, back = (Take(figures((30, 24, 5)), turn=turn) for turn in (1, -1, None))
-    assert score(FRAMING, right, right) > 0.8 and "both face right" in FRAMING.why(*details(FRAMING, right, right))
+    assert score(FRAMING, right, right) > 0.8 and "both face right" in why(FRAMING, *details(FRAMING, right, right))
     assert max(score(FRAMING, right, left), score(FRAMING, Take(figures((30, 24, 5))), back)) < GOOD_SCORE
 
 
@@ -126,7 +126,7 @@ def test_a_clips_speed_and_direction_of_play_count():
 )
 def test_motion_is_put_in_words(field, words):
     take = Take(flow=lambda _: field)
-    assert words in MOTION.why(*details(MOTION, take, take))
+    assert words in why(MOTION, *details(MOTION, take, take))
 
 
 def test_action_is_seen_apart_from_the_camera():
@@ -134,7 +134,7 @@ def test_action_is_seen_apart_from_the_camera():
     assert score(ACTION, query, match) > score(ACTION, query, Take(flow=jump((0, -1)))) + 0.1  # leaves, perhaps
     same_pan = Take(flow=jump((0, 1)), camera=(0.6, 0))
     assert score(ACTION, query, match) > 0.9 > 0.1 > score(ACTION, query, same_pan)
-    assert ACTION.why(*details(ACTION, query, match)).startswith("the subject moves up, frame centre")
+    assert why(ACTION, *details(ACTION, query, match)).startswith("the subject moves up, frame centre")
     portrait = Take(flow=jump((0, -1), across=-0.25), size=(1080, 1920))
     assert portrait.detail(ACTION)["centre"][0, 0] == pytest.approx(-0.25 * 9 / 16, abs=0.02)
     assert not len(Take(camera=(0.6, 0)).detail(ACTION))
@@ -161,7 +161,7 @@ def test_shape_goes_by_outline_place_and_size():
         return Take(objects=(abs(along - across) < length) & (abs(down) < thickness))
 
     bone = bar(24, 4)
-    assert score(SHAPE, bone, bar(23, 4, 1)) > 0.8 and "a long shape" in SHAPE.why(*details(SHAPE, bone, bone))
+    assert score(SHAPE, bone, bar(23, 4, 1)) > 0.8 and "a long shape" in why(SHAPE, *details(SHAPE, bone, bone))
     assert max(score(SHAPE, bone, other) for other in (bar(4, 22), bar(10, 10), bar(12, 2, 30))) < GOOD_SCORE
 
 
@@ -169,7 +169,7 @@ def test_light_goes_by_where_it_sits_before_its_level_and_colour():
     query = Take(colours=lamp(-0.25, -0.2, (140, 160)))
     dimmer, blue = Take(colours=lamp(-0.25, -0.2, (140, 160), 150)), Take(colours=lamp(-0.25, -0.2, (128, 95)))
     assert score(LIGHT, query, dimmer) > score(LIGHT, query, blue) > score(LIGHT, query, Take(colours=lamp(0.25, 0.2)))
-    assert LIGHT.why(*details(LIGHT, query, dimmer)).startswith("brightest at the top left, both amber")
+    assert why(LIGHT, *details(LIGHT, query, dimmer)).startswith("brightest at the top left, both amber")
     assert not len(Take().detail(LIGHT))
 
 

@@ -20,6 +20,7 @@ from segue.matching.sound import Sound
 from segue.media.info import MediaInfo
 from segue.media.timecode import Clock
 from tests.analysis.test_sound import write
+from tests.matching.made_up import why
 
 SOUND = Sound()
 TIMES = np.arange(SAMPLE_RATE) / SAMPLE_RATE
@@ -96,18 +97,18 @@ def test_a_sound_matches_its_like_and_no_other(name):
     others = np.concatenate([coming(make(2)) for make in SOUNDS.values()])
     found, own = scores(going(name), others), list(SOUNDS).index(name)
     assert np.flatnonzero(found >= GOOD_SCORE).tolist() == [own]
-    assert SOUND.why(going(name), others[own : own + 1]).startswith(f"{name} into another")
+    assert why(SOUND, going(name), others[own : own + 1]).startswith(f"{name} into another")
 
 
 def test_the_same_pitch_and_the_same_rate_win_and_are_named():
     in_tune, sharp = coming(tone(700, 2)), coming(tone(790, 2))
     assert scores(query := going("a tone or voice"), in_tune) > scores(query, sharp)
-    assert "same pitch" in SOUND.why(query, in_tune)
-    assert "same pitch" not in SOUND.why(query, sharp)
+    assert "same pitch" in why(SOUND, query, in_tune)
+    assert "same pitch" not in why(SOUND, query, sharp)
     steady = coming(SOUNDS["a low pulsing sound"](2))
     slower = coming(noise(2, 60, 400) * (1 + np.cos(2 * np.pi * 4.5 * TIMES)) ** 2 / 2)
     assert scores(query := going("a low pulsing sound"), steady) > scores(query, slower)
-    assert "same rate" in SOUND.why(query, steady)
+    assert "same rate" in why(SOUND, query, steady)
 
 
 @settings(max_examples=15)
@@ -161,7 +162,7 @@ def test_music_running_on_under_two_shots_is_no_match():
     film, other = reel_of(music, cuts=(100, 200)), reel_of(music)
     query, later = cue(film, 99, Side.OUTGOING), cue(film, 200, Side.INCOMING)
     assert scores(query, later) < GOOD_SCORE < scores(query, cue(other, 200, Side.INCOMING))
-    assert "running on" in SOUND.why(query, later)
+    assert "running on" in why(SOUND, query, later)
 
 
 def test_two_hits_in_one_film_are_a_match():
@@ -212,7 +213,7 @@ def test_any_rows_give_sound_scores_at_every_frame(seed, count, cuts, side):
         assert part == pytest.approx(SOUND.parts(cues.details, query.repeat(len(cues)))[name], abs=1e-5)
     for place in cues.positions[:1]:
         assert scores(query, cue(reel, place, side)) == pytest.approx(scores(query, cues.details[:1]), abs=1e-3)
-        assert SOUND.why(query, cues.details[:1])
+        assert why(SOUND, query, cues.details[:1])
 
 
 def test_matching_sound_loads_no_decoder():

@@ -115,7 +115,7 @@ class Action(MovingKind):
         chart.greater(0.4 * cost_of(details["unity"]), 1)
         return chart
 
-    def why(self, outgoing: Array, incoming: Array) -> str:
+    def why(self, outgoing: Array, incoming: Array, parts: dict[str, float]) -> str:
         move = direction_in_words(*(outgoing["velocities"] + incoming["velocities"])[0, 0])
         return (
             f"the subject moves {move}, {place_in_words(incoming['centre'][0, 0])}, {pace_in_words(outgoing, incoming)}"

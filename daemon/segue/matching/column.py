@@ -27,4 +27,4 @@ class Column:
 
 def joined(runs: list[Array]) -> Array:
     """Of one record type. NumPy's own way compares their fields, and copies those one at a time."""
-    return np.frombuffer(b"".join(run.tobytes() for run in runs), runs[0].dtype)
+    return np.frombuffer(b"".join(run.data for run in runs), runs[0].dtype)

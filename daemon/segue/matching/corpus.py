@@ -15,7 +15,7 @@ from segue.library.catalogue import Media
 from segue.matching.clip import Clip, Point, Side
 from segue.matching.column import Column, joined
 from segue.matching.cue_index import Allowed, CueIndex
-from segue.matching.cue_store import CueStore
+from segue.matching.cue_store import CueStore, Kept
 from segue.matching.cue_tables import TABLES, table_of
 from segue.matching.entry import EMBEDDING_STEP, PALETTE_STEP, Entry, entry_and_details
 from segue.matching.kind import Kind
@@ -51,13 +51,13 @@ class Corpus:
     def __len__(self) -> int:
         return len(self._numbers)
 
-    def kept(self, media: Media, edition: int) -> tuple[int, Entry] | None:
-        return self._store.kept(media, edition)
+    def kept(self, media: Media) -> Kept | None:
+        return self._store.kept(media)
 
-    def restore(self, kept: Iterable[tuple[int, Entry]]) -> None:
+    def restore(self, kept: Iterable[Kept]) -> None:
         """Takes what `kept` gives, before anything is added. The rest of what was kept is erased."""
         batch, moments = [], 0
-        for number, entry in kept:
+        for number, entry, _ in kept:
             batch.append((number, entry))
             if (moments := moments + len(entry.moments)) >= _MOMENTS_SHELVED_AT_ONCE:
                 self._shelve(batch)
@@ -67,15 +67,15 @@ class Corpus:
         with suppress(SegueError):
             self.erase(self._store.media_ids() - self._numbers.keys())
 
-    def add(self, media: Media, record: Record) -> None:
-        self.enter(*entry_and_details(media, record))
+    def add(self, media: Media, record: Record, memo: str = "") -> None:
+        self.enter(*entry_and_details(media, record), memo)
 
-    def enter(self, entry: Entry, details: tuple[Array, ...]) -> None:
+    def enter(self, entry: Entry, details: tuple[Array, ...], memo: str) -> None:
         """Media that is here already is replaced. Its old rows stay in memory, and are never offered."""
         with self._adding:
             for index, rows in zip(self._indexes, entry.cues, strict=True):
                 index.assign_cells(rows)
-            self._shelve([(self._store.add(entry, details), entry)])
+            self._shelve([(self._store.add(entry, details, memo), entry)])
             self.redraw_if_due()
 
     def redraw_if_due(self) -> None:

@@ -12,6 +12,7 @@ import threading
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +29,7 @@ _CLIP_SHIFT, _TABLE_SHIFT = 32, 28
 _SCHEMA = """
     PRAGMA page_size = 8192; PRAGMA auto_vacuum = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32768;
     PRAGMA synchronous = NORMAL;
-    CREATE TABLE IF NOT EXISTS clips (number INTEGER PRIMARY KEY, media_id TEXT UNIQUE, edition INTEGER);
+    CREATE TABLE IF NOT EXISTS clips (number INTEGER PRIMARY KEY, media_id TEXT UNIQUE, edition INTEGER, memo TEXT);
     CREATE TABLE IF NOT EXISTS parts (key INTEGER PRIMARY KEY, crc INTEGER, rows BLOB);
     CREATE TABLE IF NOT EXISTS details (key INTEGER PRIMARY KEY, byte_sum INTEGER, detail BLOB);
     CREATE TABLE IF NOT EXISTS cells (table_number INTEGER PRIMARY KEY, drawn_from INTEGER, crc INTEGER, centres BLOB);
@@ -42,6 +43,13 @@ _DETAILS = """
 """
 
 
+class Kept(NamedTuple):
+    number: int
+    entry: Entry
+    memo: str
+    """Whatever was added with it."""
+
+
 class CueStore:
     """What it keeps is good only for the code that made it. What cannot be written to disk is held in memory.
 
@@ -51,9 +59,9 @@ class CueStore:
     def __init__(self, folder: Path | None) -> None:
         self._read_lock, self._write_lock, self._folder = threading.Lock(), threading.Lock(), folder
         self._databases = [*(_opened_in(folder) if folder else ()), _opened(":memory:")]
-        listing = self._databases[0].execute("SELECT media_id, number, edition FROM clips")
-        self._kept = {media_id: (number, edition) for media_id, number, edition in listing}
-        self._last_number = max((number for number, _ in self._kept.values()), default=0)
+        listing = self._databases[0].execute("SELECT media_id, number, edition, memo FROM clips")
+        self._kept = {media_id: rest for media_id, *rest in listing}
+        self._last_number = max((number for number, *_ in self._kept.values()), default=0)
         self._gone: set[int] = set()
 
     def close(self) -> None:
@@ -65,24 +73,23 @@ class CueStore:
         """That it held when it was opened."""
         return set(self._kept)
 
-    def kept(self, media: Media, edition: int) -> tuple[int, Entry] | None:
-        """With its number, if it was there on opening and is whole."""
-        number, kept_edition = self._kept.get(media.id, (0, None))
-        if kept_edition == edition:
-            with contextlib.suppress(sqlite3.DatabaseError, ValueError), self._read_lock:
-                return number, Entry.unpacked(media, edition, self._parts(number, 0, _FIRST_CUE_PART + len(TABLES)))
+    def kept(self, media: Media) -> Kept | None:
+        """If it was there on opening, and is whole. Its arrays may have changed since."""
+        with contextlib.suppress(KeyError, sqlite3.DatabaseError, ValueError), self._read_lock:
+            number, edition, memo = self._kept[media.id]
+            parts = self._parts(number, 0, _FIRST_CUE_PART + len(TABLES))
+            return Kept(number, Entry.unpacked(media, edition, parts), memo)
         return None
 
-    def add(self, entry: Entry, details: Sequence[Array]) -> int:
+    def add(self, entry: Entry, details: Sequence[Array], memo: str) -> int:
         """Gives its number, which no other clip has had since the store was opened."""
         self._last_number = number = self._last_number + 1
+        clip = entry.clip
         parts = [(key, zlib.crc32(rows), rows) for key, rows in enumerate(entry.packed(), _key(number))]
         for database in self._databases:
             with contextlib.suppress(SegueError), self._writing(database):
-                self._delete(database, entry.clip.media.id)
-                database.execute(
-                    "INSERT INTO clips VALUES (?, ?, ?)", (number, entry.clip.media.id, entry.clip.edition)
-                )
+                self._delete(database, clip.media.id)
+                database.execute("INSERT INTO clips VALUES (?, ?, ?, ?)", (number, clip.media.id, clip.edition, memo))
                 database.executemany("INSERT INTO parts VALUES (?, ?, ?)", parts)
                 for table, rows in zip(TABLES, details, strict=True):
                     blobs = rows.view(f"V{rows.itemsize}")

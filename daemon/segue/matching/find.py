@@ -20,6 +20,7 @@ from segue.matching.reel import Reel
 from segue.matching.scope import Scope
 from segue.matching.setups import Setups
 
+# Where several kinds share the list, each starts with half.
 _FIRST_RECALL = 400
 _WIDEST_RECALL = 12_800
 # A region's vector is compared with whole pictures', so it recalls less surely.
@@ -89,7 +90,7 @@ class Search:
         return self._wish.kinds[0].nothing_here if len(self._wish.kinds) == 1 else _NO_CUES
 
     def _leads(self) -> Iterator[Lead]:
-        query, count = self._query, max(_FIRST_RECALL, 8 * self._wish.top)
+        query, count = self._query, max(_FIRST_RECALL // min(len(self._wish.kinds), 2), 8 * self._wish.top)
         for point in dict.fromkeys(map(query.point_for, self._wish.kinds)):
             with self._open_record(point.clip.media.id) as record:
                 reel = query.reel(point, record)
@@ -100,7 +101,7 @@ class Search:
                     for seen in (reel, reel.flopped())[: 1 + (self._wish.may_flop and kind.is_picture)]:
                         if cues := kind.cues(seen, np.array([point.frame]), query.side):
                             index = self._corpus.index(kind, self._side)
-                            width = 1 if reel.region == WHOLE_PICTURE else _WIDER_FOR_A_REGION
+                            width = kind.breadth(cues.details) if reel.region == WHOLE_PICTURE else _WIDER_FOR_A_REGION
                             yield Lead(kind, cues, seen is not reel, index, min(count * width, _WIDEST_RECALL))
 
     def recalled(self, lead: Lead) -> Integers:

@@ -119,8 +119,7 @@ class Framing(StillKind):
         chart.squared(of_all(unit_rows(details["layout"])), 0.35)
         return chart
 
-    def why(self, outgoing: Array, incoming: Array) -> str:
-        parts = {name: float(part[0]) for name, part in self.parts(outgoing, incoming).items()}
+    def why(self, outgoing: Array, incoming: Array, parts: dict[str, float]) -> str:
         casts = " to ".join(dict.fromkeys(_COUNTS[_cast(_areas(_people(one)))[0] - 1] for one in (outgoing, incoming)))
         across = (np.nonzero(self.sketch(incoming))[1].mean() - COLUMNS / 2) / ROWS
         head = float(min(one["head"][0, 0] for one in (outgoing, incoming)))

@@ -64,8 +64,12 @@ class Kind(ABC):
         """As like `parts` as a distance can be, since only the nearest cues are scored. There is at least one."""
 
     @abstractmethod
-    def why(self, outgoing: Array, incoming: Array) -> str:
-        """The match between one detail and another, in an editor's words."""
+    def why(self, outgoing: Array, incoming: Array, parts: dict[str, float]) -> str:
+        """The match between one detail and another, in an editor's words. `parts` are not calibrated."""
+
+    def breadth(self, query: Array) -> int:
+        """How many times the usual number of cues to recall, where its chart is less like its parts."""
+        return 1
 
     def sketch(self, detail: Array) -> Array | None:
         """What to draw on a contact sheet: a map of labels to outline, or a field of arrows."""

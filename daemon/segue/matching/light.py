@@ -78,7 +78,11 @@ class Light(StillKind):
         chart.greater(0.3 * cost_of(contrast / _STRIKING), 0.5)
         return chart
 
-    def why(self, outgoing: Array, incoming: Array) -> str:
+    def breadth(self, query: Array) -> int:
+        """A narrow picture is scored on a part of what is charted."""
+        return 2 if _area(overlap(query["window"], _MIDDLE))[0] > 0.9 * _area(_MIDDLE)[0] else 6
+
+    def why(self, outgoing: Array, incoming: Array, parts: dict[str, float]) -> str:
         weights = _weights(overlap(outgoing["window"], incoming["window"]))
         pattern = _Pattern(outgoing["colours"] / 2 + incoming["colours"] / 2, weights)
         glow = (pattern.cells().clip(0) ** 3 * weights)[0, 0] + 1e-12
@@ -87,7 +91,6 @@ class Light(StillKind):
         sides = [
             ways[int(at > 0)] for at, ways in ((down, ("top", "bottom")), (across, ("left", "right"))) if abs(at) > 0.3
         ]
-        parts = {name: part[0] for name, part in self.parts(outgoing, incoming).items()}
         green_to_red, blue_to_yellow = pattern.cast[0, 1:]
         hue = _HUES[int(np.arctan2(blue_to_yellow, green_to_red) // (np.pi / 4)) % 8]
         tint = f"both {hue}" if np.hypot(green_to_red, blue_to_yellow) > 16 else "colours alike"

@@ -122,7 +122,8 @@ class Match:
 
     @property
     def why(self) -> str:
-        remarks = [self.kind.why(*self.details)]
+        uncalibrated = {name: part ** (1 / self.kind.strictness) for name, part in self.parts.items()}
+        remarks = [self.kind.why(*self.details, uncalibrated)]
         remarks += [caveat for part, caveat in CAVEATS.items() if self.parts[part] < 0.9]
         return "; ".join(filter(None, [*remarks, str(self.found.reframing)]))
 

@@ -60,7 +60,7 @@ class Motion(MovingKind):
         chart.greater(0.4 * cost_of(speed_of(velocities) / _PLAIN_SPEED), 1.1)
         return chart
 
-    def why(self, outgoing: Array, incoming: Array) -> str:
+    def why(self, outgoing: Array, incoming: Array, parts: dict[str, float]) -> str:
         weights = _weights(outgoing["region"]) * _weights(incoming["region"])
         first, second = (one["velocities"] * weights for one in (outgoing, incoming))
         both = first / speed_of(first) + second / speed_of(second)

@@ -68,7 +68,7 @@ class Shape(StillKind):
         chart.greater(cost_of(_whole(details["cut_off"])), 0.7)
         return chart
 
-    def why(self, outgoing: Array, incoming: Array) -> str:
+    def why(self, outgoing: Array, incoming: Array, parts: dict[str, float]) -> str:
         rows, columns = np.nonzero(_unpacked(incoming) & _unpacked(outgoing))
         tall = rows.std() / max(columns.std(), 1e-6) if len(rows) else 1
         form = "a tall" if tall > 1.4 else "a long" if tall < 1 / 1.4 else "a compact"

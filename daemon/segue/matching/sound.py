@@ -172,16 +172,16 @@ class Sound(Kind):
         chart.greater(cost_of(at_least(0.2, details["loudness"])), 1.6)
         return chart
 
-    def why(self, outgoing: Array, incoming: Array) -> str:
+    def why(self, outgoing: Array, incoming: Array, parts: dict[str, float]) -> str:
         first, second = _in_words(outgoing[0]), _in_words(incoming[0])
         remarks = [f"{first} into {'another' if first == second else second}"]
         if min(outgoing["tonality"][0], incoming["tonality"][0]) > 0.5 and _in_tune(outgoing, incoming)[0] > 0.6:
             remarks.append("at the same pitch")
         if (beat := _beat(outgoing[0])) and abs(beat - _beat(incoming[0])) <= 1:
             remarks.append("at the same rate")
-        parts = self.calibrated_parts(outgoing, incoming)
-        runs_on = "; it may only be running on under both shots" * int(parts["change"][0] < 0.8)
-        return f"{', '.join(remarks)}; timbres agree {parts['timbre'][0]:.0%}{runs_on}"
+        change, timbre = (parts[name] ** self.strictness for name in ("change", "timbre"))
+        runs_on = "; it may only be running on under both shots" * (change < 0.8)
+        return f"{', '.join(remarks)}; timbres agree {timbre:.0%}{runs_on}"
 
 
 def _rows(reel: Reel, start: int, stop: int) -> Bytes:

@@ -62,7 +62,7 @@ class Subject(StillKind):
         chart.absolute(details["figure"][:, 1:], (-0.3, 1), 6, 0.3)
         return chart
 
-    def why(self, outgoing: Array, incoming: Array) -> str:
+    def why(self, outgoing: Array, incoming: Array, parts: dict[str, float]) -> str:
         likeness = max(_cosine(outgoing, incoming)[0], 0)
         degree = "the same kind of subject" if likeness > 0.6 else "a related subject"
         is_in_place = _in_place(outgoing, incoming)[0] > 0.6

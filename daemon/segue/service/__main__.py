@@ -35,6 +35,7 @@ def run(home: Home, port: int, workers: int, cores_each: int, to_log: bool) -> N
         keep_bounded(home)
         supervisor = Supervisor(home.models, cores_each)
         try:
+            os.environ["OPENBLAS_NUM_THREADS"] = "1"  # a search's products are too small to share out
             from segue.service.daemon import serve  # loads gRPC, which the supervisor must come before
 
             asyncio.run(serve(home, port, supervisor, workers))

@@ -1,6 +1,7 @@
 """The media that can be searched: the catalogue's, less what other makers made and what is damaged."""
 
 import itertools
+import json
 import logging
 import threading
 import zipfile
@@ -17,7 +18,7 @@ from segue.library.catalogue import Library, Media
 from segue.library.label import Label
 from segue.library.shot_store import ShotStore
 from segue.matching.corpus import Corpus
-from segue.matching.entry import Entry
+from segue.matching.cue_store import Kept
 
 
 class DamagedError(SegueError):
@@ -78,31 +79,47 @@ class Stock:
                 self._set_aside(media_id)
             raise DamagedError("A clip's analysis is damaged, and is being made again. Search again.") from error
 
-    def _kept(self, unkept: list[Media]) -> Iterator[tuple[int, Entry]]:
+    def _kept(self, unkept: list[Media]) -> Iterator[Kept]:
         """`unkept` is given the media whose cues have to be worked out."""
         for media in self._library.all_media():
             if not are_current(self._library.makers(media.id)):
                 self.outdated.add(media.id)
-                continue
-            kept = None
-            # Whatever is wrong with it is met again, and dealt with, when its cues are worked out.
-            with suppress(Exception), self._library.arrays(media.id) as record:
-                self.gradings[media.id], kept = _grading(record), self._corpus.kept(media, record.edition)
-            if kept:
+            elif (kept := self._corpus.kept(media)) and (grading := self._grading_if_current(kept)):
+                self.gradings[media.id] = grading
                 yield kept
             else:
                 unkept.append(media)
 
+    def _grading_if_current(self, kept: Kept) -> Grading | None:
+        """Arrays that have not been touched are not opened. What is wrong with others is met again on reading them."""
+        clip = kept.entry.clip
+        with suppress(Exception):
+            stamp, grading = json.loads(kept.memo)
+            if stamp == _stamp(self._library.array_file(clip.media.id)):
+                return Grading(*grading)
+            with self._library.arrays(clip.media.id) as record:
+                return Grading(*grading) if record.edition == clip.edition else None
+        return None
+
     def _shelve(self, media: Media) -> None:
         with self._library.arrays(media.id) as record:
-            self.gradings[media.id] = _grading(record)
-            self._corpus.add(media, record)
+            self.gradings[media.id] = grading = _grading(record)
+            self._corpus.add(media, record, memo_of(self._library.array_file(media.id), grading))
 
     def _set_aside(self, media_id: str) -> None:
         logging.exception("The arrays of %s are damaged, and will be made again from its file.", media_id)
         self._corpus.remove([media_id])
         self.damaged.add(media_id)
         self.on_damage()
+
+
+def memo_of(arrays: Path, grading: Grading) -> str:
+    return json.dumps([_stamp(arrays), grading])
+
+
+def _stamp(arrays: Path) -> list[int]:
+    status = arrays.stat()
+    return [status.st_size, status.st_mtime_ns]
 
 
 def _grading(record: ArrayReader) -> Grading:
