@@ -15,7 +15,7 @@ from segue.matching.cue_tables import SIDE_BITS, Table
 from segue.matching.recall import use_every_core
 
 _CELLS, _LEAST_CELLS_READ, _SAMPLES_A_CELL = 1024, 32, 48
-_LEAST_ROWS_READ, _READ_FOR_EACH_RECALLED = 40_000, 20
+_LEAST_ROWS_READ, _READ_FOR_EACH_RECALLED = 40_000, 40
 # The cells are drawn when there are this many cues, and never after the last. Before the first there is only one.
 _DRAWN_AT = (_LEAST_ROWS_READ, 250_000)
 

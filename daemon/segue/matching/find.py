@@ -22,7 +22,8 @@ from segue.matching.setups import Setups
 
 # Where several kinds share the list, each starts with half.
 _FIRST_RECALL = 400
-_WIDEST_RECALL = 12_800
+_WIDENING, _DEEP_RECALL, _WIDEST_RECALL = 3, 2000, 12_800
+_FAR_DOWN = 0.3
 # A region's vector is compared with whole pictures', so it recalls less surely.
 _WIDER_FOR_A_REGION = 8
 _TAIL, _FEW_SHOTS = 24, 25
@@ -65,14 +66,21 @@ class Search:
             for lead in pending:
                 self._rerank(lead)
             groups = self._choose(leads)
-            # Many takes of a few set-ups can fill a recall. While its far end is still good, more may lie beyond.
-            pending = [one for one in leads if one.may_have_more and (one.is_crowded or len(groups) < wish.top)]
+            pending = [lead for lead in leads if self._is_worth_widening(lead, groups)]
             for lead in pending:
-                lead.count = min(4 * lead.count, _WIDEST_RECALL)
+                lead.count = min(_WIDENING * lead.count, _WIDEST_RECALL)
         matches = [
             replace(self._match(*best), takes=tuple(self._match(*take) for take in takes)) for best, *takes in groups
         ]
         return Answer(matches, wish.ranking.note) if matches else no_good_matches(wish, self._scope.goes_by_frame)
+
+    def _is_worth_widening(self, lead: Lead, groups: list[list[tuple[Lead, int]]]) -> bool:
+        # Many takes of a few set-ups can fill a recall. While its far end is still good, more may lie beyond.
+        if lead.may_have_more and (lead.is_crowded or len(groups) < self._wish.top):
+            return True
+        # If what is listed came from far down the recall, what lies further down may be as good.
+        deepest = max((lead.depths[place] for (one, place), *_ in groups if one is lead), default=0)
+        return lead.is_cut_short and lead.count < _DEEP_RECALL and deepest > _FAR_DOWN * lead.count
 
     def _obstacle(self) -> str:
         point = self._query.point_for(self._wish.kinds[0])
@@ -141,7 +149,8 @@ class Search:
         is_good = product(parts) >= wish.least_score if len(rows) else np.zeros(0, bool)
         is_promising = ~is_other
         is_promising[is_other] = is_good
-        lead.may_have_more = len(recalled) == lead.count < _WIDEST_RECALL and bool(is_promising[-_TAIL:].any())
+        lead.is_cut_short = len(recalled) == lead.count < _WIDEST_RECALL
+        lead.may_have_more = lead.is_cut_short and bool(is_promising[-_TAIL:].any())
         if not is_good.any():
             return
         rows, details, parts = rows[is_good], details[is_good], parts_where(parts, is_good)
@@ -150,6 +159,7 @@ class Search:
         if self._scope.goes_by_frame:
             wanted[wanted] = [self._scope.admits(corpus.point(index, row), self._side) for row in rows[wanted]]
         lead.rows, lead.details, lead.parts = rows[wanted], details[wanted], parts_where(parts, wanted)
+        lead.depths = np.flatnonzero(is_other)[is_good][wanted]
         lead.worths = wish.ranking.worth(lead.kind.name, lead.parts) - _COST_OF_A_FLOP * lead.is_flopped
 
     def _choose(self, leads: list[Lead]) -> list[list[tuple[Lead, int]]]:

@@ -16,9 +16,13 @@ class Lead:
     count: int
     """How many rows to recall."""
     rows: Integers = field(init=False)
-    """Those that are good enough to list. `details`, `parts` and `worths` go with them."""
+    """Those that are good enough to list. The next four go with them."""
+    depths: Integers = field(init=False)
+    """How far down the recall each was."""
     details: Array = field(init=False)
     parts: Parts = field(init=False)
     worths: Floats = field(init=False)
+    is_cut_short: bool = False
+    """There are more rows, and it may yet recall them."""
     is_crowded: bool = False
     may_have_more: bool = False

@@ -73,14 +73,14 @@ class Light(StillKind):
         blocks *= (np.sqrt(_area(box) * ROWS * COLUMNS / math.prod(_BLOCKS)) / contrast)[:, None]
         chart.squared(blocks)
         chart.own(1 - np.vecdot(blocks, blocks))  # finer patterns seldom agree
-        chart.squared(cast[:, 1:] / 40)
-        chart.squared(cast[:, 0] / 100)
+        chart.squared(cast[:, 1:] / (17 + np.linalg.norm(cast[:, 1:], axis=1, keepdims=True)), 0.4)
+        chart.squared(cast[:, 0] / 150)
         chart.greater(0.3 * cost_of(contrast / _STRIKING), 0.5)
         return chart
 
     def breadth(self, query: Array) -> int:
-        """A narrow picture is scored on a part of what is charted."""
-        return 2 if _area(overlap(query["window"], _MIDDLE))[0] > 0.9 * _area(_MIDDLE)[0] else 6
+        """A picture of another shape is scored on more or less than is charted."""
+        return 2 if np.allclose(query["window"], _MIDDLE, atol=0.08) else 4
 
     def why(self, outgoing: Array, incoming: Array, parts: dict[str, float]) -> str:
         weights = _weights(overlap(outgoing["window"], incoming["window"]))

@@ -16,7 +16,8 @@ _PEOPLE_ALIKE, _PROMINENT = 0.1, 0.05
 _SMALLEST_FIGURE = 0.015
 _CLOSE_UP_HEAD = 0.24
 _ANYWHERE = 0.72
-_CHARTED_AXES = 128
+_CHARTED_AXES, _BUMP_RADIUS = 128, 0.17
+_CHARTED_PLACES = np.dstack(np.meshgrid(np.linspace(-0.6, 0.6, 7), (-0.15, 0.05, 0.25))).reshape(-1, 2)
 
 
 class Subject(StillKind):
@@ -58,8 +59,10 @@ class Subject(StillKind):
         chart, axes = Chart(len(details)), unit_rows(details["subject"])[:, :_CHARTED_AXES]
         chart.squared(axes)
         chart.own(0.5 * (1 - np.vecdot(axes, axes)) + _PEOPLE_ALIKE * details["people"])
-        chart.absolute(details["figure"][:, 0], (-0.75, 0.75), 8, 0.5)
-        chart.absolute(details["figure"][:, 1:], (-0.3, 1), 6, 0.3)
+        # Bumps, since a wrong place costs only so much, and no figure half of that.
+        figures = details["figure"].astype(np.float32)
+        bumps = np.exp(-np.square(figures[:, None, :2] - _CHARTED_PLACES).sum(axis=2) / _BUMP_RADIUS**2)
+        chart.squared(unit_rows(bumps) * (figures[:, 2:] > 0), -np.log(_ANYWHERE) / 2)
         return chart
 
     def why(self, outgoing: Array, incoming: Array, parts: dict[str, float]) -> str:
