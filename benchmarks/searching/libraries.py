@@ -42,6 +42,7 @@ class Grower:
     def __init__(self, folder: Path, shots: list[Shot]) -> None:
         self.library, self.corpus, self._shots = Library(folder), Corpus(folder / "cues"), shots
         Stock(self.library, self.corpus).load(threading.Event())
+        self.corpus.redraw_if_due()
 
     def close(self) -> None:
         self.corpus.close()

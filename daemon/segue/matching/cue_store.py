@@ -121,9 +121,10 @@ class CueStore:
         with self._reading():
             for database in self._databases:
                 if is_missing.any():
-                    places, byte_sum, text = database.execute(_DETAILS, (keys,)).fetchone()
+                    listing, byte_sum, text = database.execute(_DETAILS, (keys,)).fetchone()
                     found = np.frombuffer(binascii.unhexlify(text or ""), details.dtype)
-                    details[places := np.array(json.loads(places), np.intp)], is_missing[places] = found, False
+                    places = np.array(json.loads(listing), np.intp)
+                    details[places], is_missing[places] = found, False
                     if _byte_sums(found).sum() != byte_sum:
                         raise ValueError("some have changed")
             if not self._gone.issuperset(numbers[is_missing].tolist()):

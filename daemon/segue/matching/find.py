@@ -1,19 +1,21 @@
 """The shots that cut well from one frame, or into it: recall, rerank, and one row for each set-up."""
 
 import bisect
+import contextlib
 import functools
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 
 from segue.analysis.geometry import WHOLE_PICTURE, Reframing
-from segue.analysis.record import Mark
+from segue.analysis.record import NO_FOOTAGE, Record
 from segue.arrays import Flags, Integers
 from segue.matching.clip import Clip, Point
 from segue.matching.corpus import Corpus, OpenRecord
 from segue.matching.kind import parts_where, product
-from segue.matching.lead import Lead
+from segue.matching.lead import Candidates, Choice, Lead
 from segue.matching.match import NO_MEDIA, Answer, Match, Query, Wish, no_good_matches
 from segue.matching.priors import priors
 from segue.matching.reel import Reel
@@ -24,6 +26,7 @@ from segue.matching.setups import Setups
 _FIRST_RECALL = 400
 _WIDENING, _DEEP_RECALL, _WIDEST_RECALL = 3, 2000, 12_800
 _FAR_DOWN = 0.3
+_SCORED_AT_ONCE = 512  # more would not stay in the processor's cache
 # A region's vector is compared with whole pictures', so it recalls less surely.
 _WIDER_FOR_A_REGION = 8
 _TAIL, _FEW_SHOTS = 24, 25
@@ -57,37 +60,36 @@ class Search:
         wish = self._wish
         if self._scope.media is not None and not self._scope.media:
             return NO_MEDIA
-        if obstacle := self._obstacle():
-            return Answer([], obstacle)
-        if not (leads := list(self._leads())):
-            return Answer([], self._lack_of_cues())
+        with contextlib.ExitStack() as stack:
+            # Opening a feature's arrays takes as long as a kind's whole search.
+            record_of = functools.cache(lambda media_id: stack.enter_context(self._open_record(media_id)))
+            if obstacle := self._obstacle(record_of):
+                return Answer([], obstacle)
+            if not (leads := list(self._leads(record_of))):
+                return Answer([], self._lack_of_cues())
         pending = leads
         while pending:
-            for lead in pending:
-                self._rerank(lead)
+            # FAISS and SQLite let go of Python's lock, and they take about half of the time.
+            with ThreadPoolExecutor(2) as threads:
+                list(threads.map(self._rerank, pending))
             groups = self._choose(leads)
             pending = [lead for lead in leads if self._is_worth_widening(lead, groups)]
             for lead in pending:
                 lead.count = min(_WIDENING * lead.count, _WIDEST_RECALL)
-        matches = [
-            replace(self._match(*best), takes=tuple(self._match(*take) for take in takes)) for best, *takes in groups
-        ]
+        matches = [replace(self._match(best), takes=tuple(map(self._match, takes))) for best, *takes in groups]
         return Answer(matches, wish.ranking.note) if matches else no_good_matches(wish, self._scope.goes_by_frame)
 
-    def _is_worth_widening(self, lead: Lead, groups: list[list[tuple[Lead, int]]]) -> bool:
+    def _is_worth_widening(self, lead: Lead, groups: list[list[Choice]]) -> bool:
         # Many takes of a few set-ups can fill a recall. While its far end is still good, more may lie beyond.
         if lead.may_have_more and (lead.is_crowded or len(groups) < self._wish.top):
             return True
         # If what is listed came from far down the recall, what lies further down may be as good.
-        deepest = max((lead.depths[place] for (one, place), *_ in groups if one is lead), default=0)
+        deepest = max((best.batch.depths[best.place] for best, *_ in groups if best.lead is lead), default=0)
         return lead.is_cut_short and lead.count < _DEEP_RECALL and deepest > _FAR_DOWN * lead.count
 
-    def _obstacle(self) -> str:
+    def _obstacle(self, record_of: Callable[[str], Record]) -> str:
         point = self._query.point_for(self._wish.kinds[0])
-        with self._open_record(point.clip.media.id) as record:
-            is_empty = (
-                record.rows("marks", point.frame, point.frame + 1)[0] & (Mark.BLANK | Mark.BARS | Mark.CARD).value
-            )
+        is_empty = record_of(point.clip.media.id).rows("marks", point.frame, point.frame + 1)[0] & NO_FOOTAGE
         if is_empty and self._wish.kinds[0].is_picture:
             return _NO_PICTURE
         return NO_MOMENT if _has_no_moment(point) and self._wish.kinds[0].is_picture else ""
@@ -97,20 +99,19 @@ class Search:
             return _NOTHING_IN_REGION
         return self._wish.kinds[0].nothing_here if len(self._wish.kinds) == 1 else _NO_CUES
 
-    def _leads(self) -> Iterator[Lead]:
-        query, count = self._query, max(_FIRST_RECALL // min(len(self._wish.kinds), 2), 8 * self._wish.top)
-        for point in dict.fromkeys(map(query.point_for, self._wish.kinds)):
-            with self._open_record(point.clip.media.id) as record:
-                reel = query.reel(point, record)
-                for kind in self._wish.kinds:
-                    if query.point_for(kind) != point or (kind.is_picture and _has_no_moment(point)):
-                        continue
-                    # A flopped candidate matches the query as the candidate matches a flopped query.
-                    for seen in (reel, reel.flopped())[: 1 + (self._wish.may_flop and kind.is_picture)]:
-                        if cues := kind.cues(seen, np.array([point.frame]), query.side):
-                            index = self._corpus.index(kind, self._side)
-                            width = kind.breadth(cues.details) if reel.region == WHOLE_PICTURE else _WIDER_FOR_A_REGION
-                            yield Lead(kind, cues, seen is not reel, index, min(count * width, _WIDEST_RECALL))
+    def _leads(self, record_of: Callable[[str], Record]) -> Iterator[Lead]:
+        query, wish = self._query, self._wish
+        count = max(_FIRST_RECALL // min(len(wish.kinds), 2), 8 * wish.top)
+        for kind in wish.kinds:
+            if _has_no_moment(point := query.point_for(kind)) and kind.is_picture:
+                continue
+            reel = query.reel(point, record_of(point.clip.media.id))
+            # A flopped candidate matches the query as the candidate matches a flopped query.
+            for seen in (reel, reel.flopped())[: 1 + (wish.may_flop and kind.is_picture)]:
+                if cues := kind.cues(seen, np.array([point.frame]), query.side):
+                    breadth = kind.breadth(cues.details) if reel.region == WHOLE_PICTURE else _WIDER_FOR_A_REGION
+                    index = self._corpus.index(kind, self._side)
+                    yield Lead(kind, cues, seen is not reel, index, min(count * breadth, _WIDEST_RECALL))
 
     def recalled(self, lead: Lead) -> Integers:
         allowed = self._corpus.allowed(lead.kind, self._side, self._scope.media)
@@ -138,47 +139,52 @@ class Search:
         return is_other[places]
 
     def _rerank(self, lead: Lead) -> None:
-        corpus, wish, index = self._corpus, self._wish, lead.index
-        lead.rows, lead.worths, lead.may_have_more = np.empty(0, np.intp), np.empty(0), False
-        if not len(recalled := self.recalled(lead)):
+        """It scores only what it has not recalled before."""
+        earlier, lead.recalled = lead.recalled, self.recalled(lead)
+        lead.is_cut_short = len(lead.recalled) == lead.count < _WIDEST_RECALL
+        if not len(moments := lead.index.moments.rows[lead.recalled]):
+            lead.may_have_more = False
             return
-        is_other = self._is_other(index.moments.rows[recalled])
-        rows = recalled[is_other]
-        lead.is_crowded = len(np.unique(corpus.shots(index.moments.rows[rows]))) < _FEW_SHOTS
-        parts = lead.kind.calibrated_parts(lead.cues.details, details := index.details(rows)) if len(rows) else {}
-        is_good = product(parts) >= wish.least_score if len(rows) else np.zeros(0, bool)
-        is_promising = ~is_other
-        is_promising[is_other] = is_good
-        lead.is_cut_short = len(recalled) == lead.count < _WIDEST_RECALL
+        is_promising = ~(is_other := self._is_other(moments))
+        depths = np.flatnonzero(is_other & ~np.isin(lead.recalled, earlier))
+        for start in range(0, len(depths), _SCORED_AT_ONCE):
+            is_promising[self._score(lead, depths[start : start + _SCORED_AT_ONCE])] = True
+        lead.is_crowded = len(np.unique(self._corpus.shots(moments[is_other]))) < _FEW_SHOTS
         lead.may_have_more = lead.is_cut_short and bool(is_promising[-_TAIL:].any())
-        if not is_good.any():
-            return
-        rows, details, parts = rows[is_good], details[is_good], parts_where(parts, is_good)
-        parts |= priors(corpus, lead.kind, self._moment, index.moments.rows[rows])
-        wanted = product(parts) >= wish.least_score
-        if self._scope.goes_by_frame:
-            wanted[wanted] = [self._scope.admits(corpus.point(index, row), self._side) for row in rows[wanted]]
-        lead.rows, lead.details, lead.parts = rows[wanted], details[wanted], parts_where(parts, wanted)
-        lead.depths = np.flatnonzero(is_other)[is_good][wanted]
-        lead.worths = wish.ranking.worth(lead.kind.name, lead.parts) - _COST_OF_A_FLOP * lead.is_flopped
 
-    def _choose(self, leads: list[Lead]) -> list[list[tuple[Lead, int]]]:
+    def _score(self, lead: Lead, depths: Integers) -> Integers:
+        """Gives those that are good, but for the priors and the scope."""
+        corpus, wish, index = self._corpus, self._wish, lead.index
+        parts = lead.kind.calibrated_parts(lead.cues.details, details := index.details(lead.recalled[depths]))
+        good = product(parts) >= wish.least_score
+        if len(depths := depths[good]):
+            rows, details = lead.recalled[depths], details[good]
+            parts = parts_where(parts, good) | priors(corpus, lead.kind, self._moment, index.moments.rows[rows])
+            wanted = product(parts) >= wish.least_score
+            if self._scope.goes_by_frame:
+                wanted[wanted] = [self._scope.admits(corpus.point(index, row), self._side) for row in rows[wanted]]
+            parts = parts_where(parts, wanted)
+            worths = wish.ranking.worth(lead.kind.name, parts) - _COST_OF_A_FLOP * lead.is_flopped
+            lead.batches.append(Candidates(rows[wanted], depths[wanted], details[wanted], parts, worths))
+        return depths
+
+    def _choose(self, leads: list[Lead]) -> list[list[Choice]]:
         """The best row of each shot and, unless everything is wanted, those of one set-up together."""
-        corpus, starts = self._corpus, np.cumsum([0, *(len(lead.rows) for lead in leads)]).tolist()
-        if not starts[-1]:
+        corpus, batches = self._corpus, [(lead, batch) for lead in leads for batch in lead.batches]
+        if not (starts := np.cumsum([0, *(len(batch.rows) for _, batch in batches)]).tolist())[-1]:
             return []
-        moments = np.concatenate([lead.index.moments.rows[lead.rows] for lead in leads])
-        ranked = np.argsort(-np.concatenate([lead.worths for lead in leads]), kind="stable")
+        moments = np.concatenate([lead.index.moments.rows[batch.rows] for lead, batch in batches])
+        ranked = np.argsort(-np.concatenate([batch.worths for _, batch in batches]), kind="stable")
         ranked = ranked[np.sort(np.unique(corpus.shots(moments[ranked]), return_index=True)[1])]
         setups, free = corpus.setups(moments[ranked]), np.ones(len(ranked), bool)
 
-        def found(place: int) -> tuple[Lead, int]:
+        def found(place: int) -> Choice:
             number = bisect.bisect(starts, ranked[place]) - 1
-            return leads[number], ranked[place] - starts[number]
+            return Choice(*batches[number], ranked[place] - starts[number])
 
         def is_listable(place: int) -> bool:
-            lead, own = found(place)
-            return self._is_listable(corpus.point(lead.index, lead.rows[own]).clip)
+            choice = found(place)
+            return self._is_listable(corpus.point(choice.lead.index, choice.row).clip)
 
         groups = []
         for place in range(len(ranked)):
@@ -192,12 +198,13 @@ class Search:
                     break
         return groups
 
-    def _match(self, lead: Lead, place: int) -> Match:
+    def _match(self, choice: Choice) -> Match:
+        lead, batch, place = choice
         kind, query = lead.kind, self._query
-        points = query.point_for(kind), self._corpus.point(lead.index, lead.rows[place])
-        details = lead.cues.details, lead.details[place : place + 1].copy()
+        points = query.point_for(kind), self._corpus.point(lead.index, choice.row)
+        details = lead.cues.details, batch.details[place : place + 1].copy()
         if not lead.is_flopped:
-            parts = {name: float(part[place]) for name, part in lead.parts.items()}
+            parts = {name: float(part[place]) for name, part in batch.parts.items()}
             return Match.found_for(kind, points, details, parts, self._side)
         points = points[0], replace(points[1], reframing=Reframing(is_flopped=True))
         with self._open_record(points[0].clip.media.id) as ours, self._open_record(points[1].clip.media.id) as theirs:

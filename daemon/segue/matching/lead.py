@@ -1,10 +1,24 @@
 """One kind's part in a search."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
 
 from segue.arrays import Array, Floats, Integers
 from segue.matching.cue_index import CueIndex
 from segue.matching.kind import Cues, Kind, Parts
+
+
+class Candidates(NamedTuple):
+    """Some rows of an index that are good enough to list."""
+
+    rows: Integers
+    depths: Integers
+    """How far down the recall each was."""
+    details: Array
+    parts: Parts
+    worths: Floats
 
 
 @dataclass
@@ -15,14 +29,19 @@ class Lead:
     index: CueIndex
     count: int
     """How many rows to recall."""
-    rows: Integers = field(init=False)
-    """Those that are good enough to list. The next four go with them."""
-    depths: Integers = field(init=False)
-    """How far down the recall each was."""
-    details: Array = field(init=False)
-    parts: Parts = field(init=False)
-    worths: Floats = field(init=False)
+    recalled: Integers = field(default_factory=lambda: np.empty(0, np.intp))
+    batches: list[Candidates] = field(default_factory=list)
     is_cut_short: bool = False
     """There are more rows, and it may yet recall them."""
     is_crowded: bool = False
     may_have_more: bool = False
+
+
+class Choice(NamedTuple):
+    lead: Lead
+    batch: Candidates
+    place: int
+
+    @property
+    def row(self) -> int:
+        return int(self.batch.rows[self.place])
