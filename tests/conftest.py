@@ -42,7 +42,7 @@ def ab(tmp_path_factory):
 @pytest.fixture(scope="session")
 def long_take(tmp_path_factory):
     """Long enough to be interrupted while it is analysed."""
-    graph = "testsrc2=s=160x90:r=24:d=300,rotate=t"
+    graph = "testsrc2=s=160x90:r=24:d=150,rotate=t"
     return footage.encode(tmp_path_factory.mktemp("long") / "long.mp4", graph, options={"preset": "ultrafast"})
 
 

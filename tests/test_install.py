@@ -42,7 +42,7 @@ def test_the_demo_the_bridges_and_the_page_come_from_a_wheel(tmp_path, page):
     driver, command = Segue(tmp_path / "home", {"HOME": str(tmp_path), "XDG_CONFIG_HOME": ""}), scripts / "segue"
     try:
         run(command, "install", env=driver.environment)
-        assert len(list(tmp_path.glob("**/Scripts/Utility/Segue/*"))) == 5
+        assert len(list(tmp_path.glob("**/Scripts/Utility/Segue/*"))) == 7
         page.goto(json.loads(run(command, "audition", "--json", env=driver.environment))["address"])
         page.get_by_text("Nothing is indexed yet").wait_for()
     finally:

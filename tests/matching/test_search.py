@@ -1,6 +1,7 @@
 """Planted matches in real footage, through the daemon."""
 
 import shutil
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,9 @@ def test_pairs_leave_no_flash_frames(segue, people):
     pairs = segue.json("pairs", people, "--all")["pairs"]
     assert len(pairs) > 5
     for pair in pairs:
-        assert pair["a"]["frame"] >= 15 and segue.json("shots", pair["b"]["path"])["frames"] - pair["b"]["frame"] >= 15
+        first, second = (segue.json("shots", pair[side]["path"]) for side in "ab")
+        assert pair["a"]["frame"] >= round(Fraction(first["rate"]) / 2)
+        assert second["frames"] - pair["b"]["frame"] >= round(Fraction(second["rate"]) / 2)
 
 
 def test_bars_and_size_do_not_change_the_framing(segue, tmp_path):
