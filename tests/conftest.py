@@ -1,3 +1,4 @@
+import signal
 import sys
 
 import pytest
@@ -44,6 +45,14 @@ def long_take(tmp_path_factory):
     """Long enough to be interrupted while it is analysed."""
     graph = "testsrc2=s=160x90:r=24:d=150,rotate=t"
     return footage.encode(tmp_path_factory.mktemp("long") / "long.mp4", graph, options={"preset": "ultrafast"})
+
+
+@pytest.fixture
+def interruptible():
+    """Tests run in the background ignore Ctrl-C, and the commands that they start would inherit that."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -186,6 +186,7 @@ def test_mask_rcnn_stands_in_at_indexing_and_is_shared_only_with_those_who_will_
     assert np.array_equal(stored(daemon, cup, "people"), own)
 
 
+@pytest.mark.usefixtures("interruptible")
 def test_a_long_run_says_its_cost_first_and_keeps_what_it_finished(daemon, scenes, tmp_path):
     still, long = tmp_path / "first.png", tmp_path / "long.mp4"
     cv2.imwrite(str(still), scenes["cup"][::-1])

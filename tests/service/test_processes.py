@@ -77,14 +77,6 @@ def test_fault_33_a_second_daemon_says_why_it_will_not_start(segue, fresh):
     assert segue.json("status")["pid"] == segue.daemon().pid
 
 
-@pytest.fixture
-def interruptible():
-    """Tests run in the background ignore Ctrl-C, and the commands that they start would inherit that."""
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, previous)
-
-
 @pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_stops_the_work_and_keeps_finished_files(fresh, a, long_take):
     command = [*COMMAND, "index", a, long_take]
