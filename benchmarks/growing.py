@@ -119,12 +119,11 @@ def film_id(number: int) -> str:
     return hashlib.sha256(str(number).encode()).hexdigest()
 
 
-def catalogue_film(library: Library, media: Media, draft: Path, number: int) -> Path:
+def catalogue_film(library: Library, media: Media, draft: Path, number: int) -> None:
     """It has no file, and so is offline."""
     library.add(media, draft, MAKERS)
     path = library.folder.with_name("unplugged") / f"film {number}.mov"
     library.place([Place(str(path), media.id, Stamp(0, 0), media.id)])
-    return path
 
 
 def add_film(library: Library, film: list[Shot], number: int) -> None:

@@ -27,7 +27,7 @@ _FIRST_RECALL = 400
 _WIDENING, _DEEP_RECALL, _WIDEST_RECALL = 3, 2000, 12_800
 _FAR_DOWN = 0.3
 _SCORED_AT_ONCE = 512  # more would not stay in the processor's cache
-# A region's vector is compared with whole pictures', so it recalls less surely.
+# A region's code is compared with whole pictures', so it recalls less surely.
 _WIDER_FOR_A_REGION = 8
 _TAIL, _FEW_SHOTS = 24, 25
 _COST_OF_A_FLOP = 0.02

@@ -14,6 +14,7 @@ CANVAS = ROWS, COLUMNS = 10, 24
 _NEUTRAL = np.array([0, 128, 128], np.float32)
 # Most pictures have the middle 16:9 in common.
 _BLOCKS, _MIDDLE = (5, 9), np.array([[-0.9, -0.5, 0.9, 0.5]], np.float32)
+_MIDDLE_SHARES = (_MIDDLE / ([COLUMNS / ROWS, 1] * 2) + 0.5).astype(np.float32)
 # Stored lightness runs to 255 and not 100, so colour is scaled as much.
 _SCALES = np.array([1, 2.55, 2.55], np.float32)
 # Root mean squares of a pattern.
@@ -64,13 +65,9 @@ class Light(StillKind):
     def chart(self, details: Array) -> Chart:
         chart, weights = Chart(len(details)), _weights(overlap(details["window"], _MIDDLE))
         pattern = _Pattern(details["colours"], weights)
-        contrast, cast, box = (
-            pattern.contrast,
-            pattern.cast,
-            (_MIDDLE / ([COLUMNS / ROWS, 1] * 2) + 0.5).astype(np.float32),
-        )
-        blocks = resampled(pattern.cells() * np.sqrt(weights), box, _BLOCKS).reshape(len(details), -1)
-        blocks *= (np.sqrt(_area(box) * ROWS * COLUMNS / math.prod(_BLOCKS)) / contrast)[:, None]
+        contrast, cast = pattern.contrast, pattern.cast
+        blocks = resampled(pattern.cells() * np.sqrt(weights), _MIDDLE_SHARES, _BLOCKS).reshape(len(details), -1)
+        blocks *= (np.sqrt(_area(_MIDDLE_SHARES) * ROWS * COLUMNS / math.prod(_BLOCKS)) / contrast)[:, None]
         chart.squared(blocks)
         chart.own(1 - np.vecdot(blocks, blocks))  # finer patterns seldom agree
         chart.squared(cast[:, 1:] / (17 + np.linalg.norm(cast[:, 1:], axis=1, keepdims=True)), 0.4)

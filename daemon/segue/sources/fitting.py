@@ -61,8 +61,10 @@ def misfit_of(comparison: Comparison, core: Integers, extent: range, line: Line)
 
 def _strangers(comparison: Comparison, core: Integers, extent: range) -> Floats:
     """The pictures on either side of a brief shot, unless they are of its own set-up."""
+    if len(core) > _BRIEF_CORE:
+        return np.empty(0, np.float32)
     scanned = comparison.scan.frames
-    sides = [extent.start - _STRANGERS_FRAMES, extent.stop - 1 + _STRANGERS_FRAMES] * (len(core) <= _BRIEF_CORE)
+    sides = [extent.start - _STRANGERS_FRAMES, extent.stop - 1 + _STRANGERS_FRAMES]
     cells, masks = comparison.seen(np.array([core[len(core) // 2], *(one for one in sides if one in scanned)]))
     own, *others = unit_rows(edges(cells) * edges(masks))
     return cells[1:][[np.square(own @ other) < _MOST_LIKENESS_OF_A_STRANGER for other in others]]

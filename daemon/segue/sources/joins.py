@@ -21,7 +21,7 @@ class Join(NamedTuple):
 def join(outgoing: Trace, incoming: Trace) -> Join:
     do_meet = incoming.extent.start <= outgoing.extent.stop + 1
     leaving, coming = end_of(outgoing, +1, do_meet), end_of(incoming, -1, do_meet)
-    if _carries_on(outgoing, incoming):
+    if carries_on := _carries_on(outgoing, incoming):
         leaving, coming = leaving._replace(is_sure=False), coming._replace(is_sure=False)
     kinds, between = {leaving.kind, coming.kind}, np.arange(leaving.frame, coming.frame)
     is_dip = kinds == {Kind.DIP} and coming.frame >= leaving.frame - 2
@@ -39,7 +39,7 @@ def join(outgoing: Trace, incoming: Trace) -> Join:
     if Kind.CUT in kinds and not kinds <= {Kind.CUT, Kind.DIP}:
         cut = leaving if leaving.kind is Kind.CUT else coming
         return Join(cut, cut)
-    is_sure = kinds == {Kind.CUT} and not _carries_on(outgoing, incoming)
+    is_sure = kinds == {Kind.CUT} and not carries_on
     meeting = End(_crossover(outgoing, incoming, leaving, coming), Kind.UNCLEAR, is_sure)
     return Join(meeting, meeting)
 

@@ -7,6 +7,7 @@ import threading
 import zipfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from segue.library.label import Label
 from segue.library.shot_store import ShotStore
 from segue.matching.corpus import Corpus
 from segue.matching.cue_store import Kept
+from segue.media.identity import Stamp
 
 
 class DamagedError(SegueError):
@@ -95,7 +97,7 @@ class Stock:
         clip = kept.entry.clip
         with suppress(Exception):
             stamp, grading = json.loads(kept.memo)
-            if stamp == _stamp(self._library.array_file(clip.media.id)):
+            if Stamp(*stamp) == Stamp.of_status(self._library.array_file(clip.media.id).stat()):
                 return Grading(*grading)
             with self._library.arrays(clip.media.id) as record:
                 return Grading(*grading) if record.edition == clip.edition else None
@@ -114,12 +116,7 @@ class Stock:
 
 
 def memo_of(arrays: Path, grading: Grading) -> str:
-    return json.dumps([_stamp(arrays), grading])
-
-
-def _stamp(arrays: Path) -> list[int]:
-    status = arrays.stat()
-    return [status.st_size, status.st_mtime_ns]
+    return json.dumps([astuple(Stamp.of_status(arrays.stat())), grading])
 
 
 def _grading(record: ArrayReader) -> Grading:
